@@ -25,7 +25,7 @@ if(NOT Python_FOUND OR NOT nanobind_FOUND)
   return()
 endif()
 
-nanobind_add_module(tickmesh_python NB_SUPPRESS_WARNINGS native/benchmarks.cpp native/device.cpp native/module.cpp
+nanobind_add_module(tickmesh_python NOSTRIP NB_SUPPRESS_WARNINGS native/benchmarks.cpp native/device.cpp native/module.cpp
                     native/timing.cpp)
 target_link_libraries(tickmesh_python PRIVATE tickmesh::scenario tickmesh::sdk)
 set_target_properties(

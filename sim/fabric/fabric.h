@@ -45,6 +45,15 @@ struct RampStatus {
   friend bool operator==(RampStatus, RampStatus) = default;
 };
 
+// A queue as its compute element uses it.
+struct Port {
+  std::uint8_t key = 0;  // the inputs, and then the outputs
+  Color color{};         // an output's
+
+  [[nodiscard]] bool sends() const { return key >= queue_count; }
+  [[nodiscard]] QueueId queue() const { return static_cast<QueueId>(key % queue_count); }
+};
+
 // A word on a row's host lane, which runs from west to east at one hop a cycle and never stalls. A word that enters in
 // cycle t is at column x in cycle t + x + 1, and a read leaves the east edge in cycle t + width + 1.
 struct LaneWord {
@@ -98,6 +107,10 @@ class Fabric {
   virtual Wavelet receive(TileIndex tile, QueueId queue) = 0;
   virtual void send(TileIndex tile, QueueId queue, Color color, Wavelet wavelet) = 0;
   [[nodiscard]] virtual std::uint8_t empty_outputs(TileIndex tile) const = 0;
+
+  // Sends or receives a word in memory, unless a control wavelet is next. That may happen at the end of the cycle, so
+  // nothing may touch the word or the ramp before then.
+  bool move_word(TileIndex tile, Port port, std::uint8_t* word);
 
   // The colors that have entered teardown since the last call.
   virtual std::uint32_t take_teardowns(TileIndex tile) = 0;

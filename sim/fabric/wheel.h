@@ -34,6 +34,7 @@ class Wheel {
     return cycle + std::countr_zero(std::rotr(static_cast<std::uint8_t>(booked_), cycle % wheel_cycles));
   }
 
+  [[nodiscard]] bool is_booked(Cycle cycle) const { return (booked_ >> cycle % wheel_cycles & 1U) != 0; }
   [[nodiscard]] bool empty() const { return booked_ == 0; }
 
   void postpone(Cycle cycles) {

@@ -47,13 +47,9 @@ class PeArray {
 
   // On a large mesh a PE's state is always a cache miss, so ask for many at once: for those of a band that are awake,
   // or for the next ones along, which is where commands and copies go next. That returns whether it was worth it.
-  template <typename Engine>
-  void prefetch_awake(std::size_t band, Cycle cycle, const Engine& fabric) const {
+  void prefetch_awake(std::size_t band, Cycle cycle) const {
     const Pe* const pes = &pes_[band * band_tiles_];
-    const ActiveSet& awake = bands_[band].awake[cycle];
-    awake.for_each([&](TileIndex tile) { prefetch(&pes[tile]); });
-    awake.for_each([&](TileIndex tile) { pes[tile].prefetch_move(fabric, false); });
-    awake.for_each([&](TileIndex tile) { pes[tile].prefetch_move(fabric, true); });
+    bands_[band].awake[cycle].for_each([&](TileIndex tile) { prefetch(&pes[tile], Pe::busiest_bytes); });
   }
   bool prefetch_after(std::size_t tile) const {
     if (pes_.size() <= tiles_in_cache || tile + 4 >= pes_.size()) return false;

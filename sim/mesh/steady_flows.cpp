@@ -7,7 +7,6 @@ namespace {
 
 constexpr Cycle shortest_watch = 16;
 constexpr Cycle longest_watch = 1024;
-constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 
 }  // namespace
 
@@ -52,8 +51,8 @@ bool SteadyFlows::survey(const View& view) {
 
   return std::ranges::all_of(ends_, [&](End& end) {
     if (!view.pes[end.tile].only_moves(view.now)) return false;
-    if (!end.mover->sends()) return true;
-    end.flow = view.fabric.flow_from(end.tile, end.mover->queue(), end.mover->color).value_or(Flow{});
+    if (!end.mover->port.sends()) return true;
+    end.flow = view.fabric.flow_from(end.tile, end.mover->port.queue(), end.mover->port.color).value_or(Flow{});
     return end.flow.source != nullptr;
   });
 }
@@ -78,7 +77,7 @@ bool SteadyFlows::describe(const View& view, std::span<const std::uint64_t> expe
   for (const End& end : ends_) {
     state_.push_back(view.pes[end.tile].describe_turns(view.now) << wheel_cycles |
                      view.pes.wakes_of(view.band, end.tile, view.now));
-    if (end.mover->sends()) view.fabric.describe(end.flow, state_);
+    if (end.mover->port.sends()) view.fabric.describe(end.flow, state_);
     if (!is_as_expected()) return false;
   }
   view.fabric.describe_ramps(state_);
@@ -93,10 +92,10 @@ bool SteadyFlows::explain_period(const View& view) {
   std::vector<Flow> moving;
   for (End& end : ends_) {
     end.receiver = nullptr;
-    if (!end.mover->sends()) received += end.words;
-    if (!end.mover->sends() || end.words == 0) continue;
+    if (!end.mover->port.sends()) received += end.words;
+    if (!end.mover->port.sends() || end.words == 0) continue;
     for (End& other : std::ranges::equal_range(ends_, end.flow.queue->tile, {}, &End::tile)) {
-      if (other.mover->key == end.flow.queue->name && other.words == end.words) end.receiver = &other;
+      if (other.mover->port.key == end.flow.queue->name && other.words == end.words) end.receiver = &other;
     }
     if (end.receiver == nullptr) return false;
     explained.hops += std::uint64_t{end.words} * end.flow.hops;
@@ -115,7 +114,7 @@ bool SteadyFlows::ends_overlap() const {
       const Mover& a = *one->mover;
       const Mover& b = *other->mover;
       const bool apart = a.address + word_bytes * a.words <= b.address || b.address + word_bytes * b.words <= a.address;
-      if (!apart && !(a.sends() && b.sends())) return true;
+      if (!apart && !(a.port.sends() && b.port.sends())) return true;
     }
   }
   return false;

@@ -13,8 +13,14 @@ namespace {
 constexpr std::size_t tiles_in_core = 384;
 // With fewer buffers than this to visit, asking ahead costs more than it saves.
 constexpr std::size_t visits_to_prefetch = 8;
+// About how many cycles a main thread runs in the time that a step takes.
+constexpr Cycle main_cycles_a_step = 32;
 
 }  // namespace
+
+std::size_t diagonals_together(const PeArray& pes) {
+  return std::clamp<std::size_t>(tiles_in_core / pes.band_tiles(), 1, 8);
+}
 
 Sweeper::Sweeper(const Context& shared, PeArray& pes, Bands& bands, const Options& options)
     : reached(pes.band_count()),
@@ -23,36 +29,44 @@ Sweeper::Sweeper(const Context& shared, PeArray& pes, Bands& bands, const Option
       pes_(pes),
       bands_(bands),
       options_(options),
-      diagonals_together_(std::clamp<std::size_t>(tiles_in_core / pes.band_tiles(), 1, 8)),
+      diagonals_together_(diagonals_together(pes)),
       steps_(pes.band_count() + longest_window + diagonals_together_) {
   context_.started = true;
   if (options.on_transfers) fabric_.watch(&transfers_);
 }
 
-void Sweeper::sweep(Window window, Trapezoid area) {
-  window_ = window;
-  area_ = area;
-  for (std::size_t band = area.first; band < area.last; ++band) plan(band);
-  sweep_planned();
-}
-
 void Sweeper::sweep(Window window, const ActiveSet& live) {
   window_ = window;
-  area_ = {0, pes_.band_count()};
-  live.for_each([this](std::size_t band) { plan(band); });
-  sweep_planned();
-}
-
-void Sweeper::sweep_planned() {
-  for (; first_diagonal_ <= last_diagonal_; first_diagonal_ += diagonals_together_) sweep_diagonals(first_diagonal_);
   first_diagonal_ = SIZE_MAX;
   last_diagonal_ = 0;
+  live.for_each([this](std::size_t band) { plan(band); });
+  for (; first_diagonal_ <= last_diagonal_; first_diagonal_ += diagonals_together_) sweep_diagonals(first_diagonal_);
+}
+
+void Sweeper::follow(Window window, std::uint32_t number, const Baton& leader) {
+  window_ = window;
+  const std::size_t cycles = window.end - window.begin;
+  Cycle earlier_fault = never;
+  for (std::size_t first = 0; first < pes_.band_count() + cycles; first += diagonals_together_) {
+    const std::size_t past = first + diagonals_together_;
+    // These diagonals touch bands up to `past`. The leader's next touch those from its diagonal less its cycles.
+    if (number != 0) earlier_fault = leader.await(number - 1, past + cycles + 2);
+    if (std::min(earlier_fault, fault.cycle) < window.begin) break;
+    for (std::size_t band = first; band < std::min(past, pes_.band_count()); ++band) plan(band);
+    sweep_diagonals(first);
+    baton.pass(number, past, std::min(earlier_fault, fault.cycle));
+  }
+  baton.pass(number, Baton::all_diagonals, std::min(earlier_fault, fault.cycle));
+}
+
+std::uint64_t Sweeper::take_work() {
+  return std::exchange(work_, 0) + std::exchange(context_.main_cycles, 0) / main_cycles_a_step;
 }
 
 [[gnu::always_inline]] inline void Sweeper::plan(std::size_t band) {
   const Cycle cycle = due(band);
   const Cycle step = cycle - window_.begin;
-  if (cycle >= window_.end || !area_.covers(band, step)) return;
+  if (cycle >= window_.end) return;
   steps_[band + step] |= 1U << step;
   first_diagonal_ = std::min(first_diagonal_, band + step);
   last_diagonal_ = std::max(last_diagonal_, band + step);
@@ -77,9 +91,9 @@ void Sweeper::run(std::size_t band, Cycle cycle, bool is_cold) {
   if (due(band) > cycle) return plan(band);
   fabric_.seek(band, cycle);
   const std::size_t visits = fabric_.visits_due();
-  if (is_cold && visits >= visits_to_prefetch && pes_.size() > 2 * tiles_in_core) {
-    pes_.prefetch_awake(band, cycle, fabric_);
-    fabric_.prefetch_band();
+  if (visits >= visits_to_prefetch && pes_.size() > 2 * tiles_in_core) {
+    pes_.prefetch_awake(band, cycle);
+    if (is_cold) fabric_.prefetch_band();
   }
   SteadyFlows& flows = bands_.flows[band];
   const bool was_behind = flows.is_behind();
@@ -114,8 +128,7 @@ void Sweeper::step(std::size_t band, Cycle cycle) {
     steps += pes_.step(
         band, context_, fabric_, [this](Pe & pe) __attribute__((always_inline)) { return pe.step(context_, fabric_); });
   }
-  work += steps;
-  bands_.work[band] += steps;
+  work_ += steps;
 }
 
 void Sweeper::watch_flows(std::size_t band, Cycle now) {

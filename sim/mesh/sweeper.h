@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/mesh/baton.h"
 #include "sim/mesh/options.h"
 #include "sim/mesh/steady_flows.h"
 
@@ -23,18 +24,6 @@ struct Window {
   Cycle horizon = 0;  // as in Stepper::run
 };
 
-// Bands from `first` up to `last`. A side that leans gives up one more band with each step.
-struct Trapezoid {
-  std::size_t first = 0;
-  std::size_t last = 0;
-  bool first_leans = false;
-  bool last_leans = false;
-
-  [[nodiscard]] bool covers(std::size_t band, Cycle step) const {
-    return band >= first + (first_leans ? step + 1 : 0) && band + (last_leans ? step + 1 : 0) < last;
-  }
-};
-
 struct Fault {
   Cycle cycle = never;
   std::size_t band = 0;
@@ -43,15 +32,15 @@ struct Fault {
   bool operator<(const Fault& other) const { return std::pair{cycle, band} < std::pair{other.cycle, other.band}; }
 };
 
+// How many diagonals go together.
+std::size_t diagonals_together(const PeArray& pes);
+
 // What all sweepers know of each band, in flat arrays.
 struct Bands {
   explicit Bands(const PeArray& pes)
-      : wavelets_due(pes.band_count(), never),
-        work(pes.band_count()),
-        flows(pes.band_count(), SteadyFlows(pes.band_tiles())) {}
+      : wavelets_due(pes.band_count(), never), flows(pes.band_count(), SteadyFlows(pes.band_tiles())) {}
 
   std::vector<Cycle> wavelets_due;
-  std::vector<std::uint64_t> work;  // steps of a PE or a buffer, since the owner last cleared it
   std::vector<SteadyFlows> flows;
 };
 
@@ -62,21 +51,26 @@ class alignas(64) Sweeper {
 
   [[nodiscard]] Cycle due(std::size_t band) const { return std::min(pes_.due(band), bands_.wavelets_due[band]); }
 
-  // Takes every step that is due in the area. It keeps the earliest fault, and throws none.
-  void sweep(Window window, Trapezoid area);
-  // Likewise for the whole mesh, given at least every band that is due.
+  // Takes every step that is due in the window, given at least every band that is. It keeps the earliest fault, and
+  // throws none.
   void sweep(Window window, const ActiveSet& live);
+
+  // Likewise for one of a relay's windows, which are numbered from 0. It keeps far enough behind `leader`, which has
+  // the window before, that no band is near both. That window is at most a cycle longer.
+  void follow(Window window, std::uint32_t number, const Baton& leader);
+
+  // In steps of a PE or a buffer, since the last call.
+  std::uint64_t take_work();
 
   Context& context() { return context_; }
 
+  Baton baton;
   Fault fault;
   ActiveSet reached;  // the bands that it may have made due
-  std::uint64_t work = 0;
   Cycle skipped_repeats = 0;
 
  private:
   void plan(std::size_t band);
-  void sweep_planned();
   void sweep_diagonals(std::size_t first);
   void run(std::size_t band, Cycle cycle, bool is_cold);
   void step(std::size_t band, Cycle cycle);
@@ -90,7 +84,7 @@ class alignas(64) Sweeper {
   std::size_t diagonals_together_;
   std::vector<Transfer> transfers_;
   Window window_;
-  Trapezoid area_;
+  std::uint64_t work_ = 0;
   std::vector<std::uint32_t> steps_;  // for each diagonal, the window's steps that are due on it
   std::size_t first_diagonal_ = SIZE_MAX;
   std::size_t last_diagonal_ = 0;

@@ -1,10 +1,7 @@
-// Steps the native engine in windows of cycles, and shares each window among threads.
+// Steps the native engine in windows of cycles.
 //
-// They sweep trapezoids that lean away from each other, and then the wedges between those.
-//
-//   step 2   0 0 w w w w w w 1 1
-//   step 1   0 0 0 w w w w 1 1 1
-//   step 0   0 0 0 0 w w 1 1 1 1
+// Threads run a relay: each takes the next window, and sweeps down the mesh a little behind the one before. So each has
+// as much work as the others, wherever on the mesh it lies.
 #include <algorithm>
 #include <deque>
 #include <numeric>
@@ -17,12 +14,12 @@
 namespace tickmesh::sim {
 namespace {
 
-// A window's work that is worth waking threads for.
+// A window's work that is worth keeping in the cache, and a relay's that is worth waking threads for.
 constexpr std::uint64_t much_work = 8192;
+// A relay's work, past which it should end and let the caller look in.
+constexpr std::uint64_t longest_relay = 1U << 22U;
 constexpr Cycle shortest_window = 4;
-
-// Room for a trapezoid to lean both ways, and to keep the wedges beside it three bands apart.
-constexpr std::size_t least_share(Cycle window) { return 2 * window + 6; }
+constexpr std::size_t least_bands_a_thread = 16;
 
 class WavefrontStepper final : public Stepper {
  public:
@@ -32,18 +29,17 @@ class WavefrontStepper final : public Stepper {
         bands_(pes),
         live_(pes.band_count()),
         work_for_threads_(options.band_rows > 0 ? 0 : much_work),
-        work_before_(pes.band_count() + 1) {
+        dense_window_(std::clamp<Cycle>(tiles_in_cache / pes.band_tiles(), shortest_window, longest_window)) {
     dynamic_cast<NativeFabric&>(context.fabric).apply_writes();
     // A listener hears from one thread.
-    const std::size_t most_threads = options.on_transfers ? 1 : pes.band_count() / (4 * shortest_window);
+    const std::size_t most_threads = options.on_transfers ? 1 : pes.band_count() / least_bands_a_thread;
     const auto threads = std::max<std::size_t>(1, std::min<std::size_t>(options.threads, most_threads));
     for (std::size_t thread = 0; thread < threads; ++thread) sweepers_.emplace_back(context, pes, bands_, options);
-    areas_.resize(threads);
 
-    dense_window_ = std::clamp<Cycle>(tiles_in_cache / pes.band_tiles(), shortest_window, longest_window);
-    // A wedge grows with the square of the window, and leaves a thread idle.
-    if (threads > 1)
-      dense_window_ = std::clamp<Cycle>(pes.band_count() / (8 * threads), shortest_window, dense_window_);
+    // A thread trails its leader by a window's cycles and some bands more. All that should take half of the mesh.
+    const std::size_t trail = pes.band_count() / (2 * threads);
+    const std::size_t gap = diagonals_together(pes) + 2;
+    relay_window_ = std::clamp<Cycle>(std::max(trail, gap) - gap, shortest_window, dense_window_);
   }
 
   Cycle next_event() override {
@@ -57,25 +53,23 @@ class WavefrontStepper final : public Stepper {
   void skip_to(Cycle cycle) override { context_.now = std::max(context_.now, cycle); }
 
   std::uint64_t run(Cycle end, Cycle horizon) override {
+    const Cycle begin = context_.now;
+    const Cycle relay_cycles = sweepers_.size() > 1 ? std::min(end - begin, longest_relay_cycles()) : 0;
+    const bool is_relay = relay_cycles > 1 && work_a_cycle_ * relay_cycles >= work_for_threads_;
     // Little work fits the cache whatever the window.
-    const bool dense = work_a_cycle_ * dense_window_ >= work_for_threads_;
-    window_ = {context_.now, std::min(end, context_.now + (dense ? dense_window_ : longest_window)), horizon};
-    context_.now = window_.end;
-    if (next_event() >= window_.end) return 1;
+    const Cycle window = work_a_cycle_ * dense_window_ >= work_for_threads_ ? dense_window_ : longest_window;
+    const Cycle cycles = is_relay ? relay_cycles : std::min(end - begin, window);
+    stretch_ = {begin, begin + cycles, horizon};
+    context_.now = stretch_.end;
+    if (next_event() >= stretch_.end) return 1;
 
     if (crew_) share_activations();
-    const Cycle cycles = window_.end - window_.begin;
-    const bool has_room = sweepers_.size() > 1 && sweepers_.size() * least_share(cycles) <= pes_.band_count();
-    if (has_room && work_a_cycle_ * cycles >= work_for_threads_) {
-      sweep_together();
-    } else {
-      sweepers_.front().sweep(window_, live_);
-    }
+    is_relay ? run_relay() : sweepers_.front().sweep(stretch_, live_);
     gather();
 
     find_live_bands();
     std::uint64_t work = 0;
-    for (Sweeper& sweeper : sweepers_) work += std::exchange(sweeper.work, 0);
+    for (Sweeper& sweeper : sweepers_) work += sweeper.take_work();
     work_a_cycle_ = work / cycles;
     return work;
   }
@@ -99,30 +93,28 @@ class WavefrontStepper final : public Stepper {
     });
   }
 
-  void sweep_together() {
-    share_bands();
-    sweep_areas();
-    // Each wedge lies between the middles of two trapezoids.
-    for (std::size_t thread = 0; thread < areas_.size(); ++thread) {
-      const auto middle = [this](std::size_t of) { return (areas_[of].first + areas_[of].last) / 2; };
-      areas_[thread] = thread + 1 < areas_.size() ? Trapezoid{middle(thread), middle(thread + 1)} : Trapezoid{};
-    }
-    areas_.size() > 2 ? sweep_areas() : sweepers_.front().sweep(window_, areas_.front());
+  [[nodiscard]] Cycle longest_relay_cycles() const {
+    const Cycle round = relay_window_ * sweepers_.size();
+    return round * (1 + longest_relay / (1 + work_a_cycle_ * round));
   }
 
-  // Each thread gets about as much as the others, by the work since the last sharing.
-  void share_bands() {
-    std::partial_sum(bands_.work.begin(), bands_.work.end(), work_before_.begin() + 1);
-    std::ranges::fill(bands_.work, 0);
-    const std::size_t threads = areas_.size();
-    const std::size_t least = least_share(window_.end - window_.begin);
-    for (std::size_t thread = 0, first = 0; thread < threads; ++thread) {
-      const std::size_t others = threads - 1 - thread;
-      const std::size_t fair =
-          std::ranges::lower_bound(work_before_, work_before_.back() * (thread + 1) / threads) - work_before_.begin();
-      const std::size_t most = pes_.band_count() - others * least;
-      const std::size_t last = others == 0 ? most : std::clamp(fair, first + least, most);
-      areas_[thread] = {std::exchange(first, last), last, thread != 0, others != 0};
+  void run_relay() {
+    if (!crew_) crew_.emplace(sweepers_.size(), [this](std::size_t thread) { run_legs(thread); });
+    for (Sweeper& sweeper : sweepers_) sweeper.baton.reset();
+    crew_->work();
+    sweepers_.front().fault = std::ranges::min_element(sweepers_, std::less{}, &Sweeper::fault)->fault;
+  }
+
+  // Every thread gets as many windows, if there are cycles enough.
+  void run_legs(std::size_t thread) {
+    const std::size_t threads = sweepers_.size();
+    const Cycle cycles = stretch_.end - stretch_.begin;
+    const Cycle round = relay_window_ * threads;
+    const Cycle windows = std::min(cycles, (cycles + round - 1) / round * threads);
+    const auto start_of = [&](Cycle window) { return stretch_.begin + cycles * window / windows; };
+    const Baton& leader = sweepers_[(thread + threads - 1) % threads].baton;
+    for (std::uint32_t window = thread; window < windows; window += threads) {
+      sweepers_[thread].follow({start_of(window), start_of(window + 1), stretch_.horizon}, window, leader);
     }
   }
 
@@ -136,15 +128,6 @@ class WavefrontStepper final : public Stepper {
         sweeper.context().spare_activations.push_back(std::move(plenty.back()));
       }
     }
-  }
-
-  void sweep_areas() {
-    if (!crew_) {
-      crew_.emplace(sweepers_.size(), [this](std::size_t thread) { sweepers_[thread].sweep(window_, areas_[thread]); });
-    }
-    crew_->work();
-    const Fault first = std::ranges::min_element(sweepers_, std::less{}, &Sweeper::fault)->fault;
-    for (Sweeper& sweeper : sweepers_) sweeper.fault = first;
   }
 
   // Returns the records that are new.
@@ -182,12 +165,11 @@ class WavefrontStepper final : public Stepper {
   Bands bands_;
   ActiveSet live_;  // the bands that are due at some time
   std::deque<Sweeper> sweepers_;
-  std::vector<Trapezoid> areas_;  // for each of those
-  Cycle dense_window_ = longest_window;
   std::uint64_t work_for_threads_;
-  Window window_;
+  Cycle dense_window_;
+  Cycle relay_window_ = shortest_window;
+  Window stretch_;  // of this run
   Cycle next_event_ = never;
-  std::vector<std::uint64_t> work_before_;  // for each band, that of all the bands before it
   std::uint64_t work_a_cycle_ = 0;
   std::optional<Crew> crew_;
 };

@@ -72,6 +72,7 @@ struct Context {
   bool started = false;  // the start-up functions have all run
   Cycle now = 0;
   Cycle last_work = 0;                  // the latest cycle that any PE has been, or is known to be, busy until
+  Cycle main_cycles = 0;                // that main threads have run for, since this was cleared
   bool irregular = false;               // since this was cleared, some PE has done more than move a Mover's word
   std::vector<TileIndex> long_moves{};  // PEs that have begun one
   std::vector<CopyNews> copy_news{};

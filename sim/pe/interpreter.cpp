@@ -83,15 +83,32 @@ struct Access {
   return Outcome::done;
 }
 
-void Pe::push_call(const Function& callee, std::uint32_t return_pc) {
+// Returns the call's registers.
+[[gnu::always_inline]] inline Bits* Pe::push_call(const Function& callee, std::uint32_t return_pc) {
+  Activation& task = *task_;
   const std::uint32_t address = memory_.stack_top();
-  memory_.push_frame(callee);
-  if (running_ != 0) bytes_ = memory_.writable_bytes();
-  const std::uint32_t first = task_->frames.empty() ? 0 : task_->frames.back().end_register;
-  const std::uint32_t end = first + callee.register_count;
-  task_->frames.push_back({return_pc, first, end, address});
-  if (task_->registers.size() < end) task_->registers.resize(end);
-  std::fill_n(task_->current_registers(), callee.register_count, 0);
+  if (memory_.push_frame(callee)) bytes_ = memory_.writable_bytes();
+  const std::uint32_t first = task.frames.empty() ? 0 : task.frames.back().end_register;
+  const Activation::Frame frame{return_pc, first, first + callee.register_count, address};
+  task.frames.push_back(frame);
+  if (task.registers.size() < frame.end_register) task.registers.resize(frame.end_register);
+  Bits* const registers = task.registers.data() + first;
+  std::fill_n(registers, callee.register_count, 0);
+  return registers;
+}
+
+void Pe::enter(Context& context, FunctionId function, std::span<const std::uint32_t> arguments) {
+  if (context.spare_activations.empty()) context.spare_activations.push_back(std::make_unique<Activation>());
+  task_ = std::move(context.spare_activations.back());
+  context.spare_activations.pop_back();
+  const Function& callee = image().image.functions[function];
+  task_->pc = callee.entry;
+  try {
+    std::copy_n(arguments.begin(), std::min<std::size_t>(arguments.size(), callee.argument_count),
+                push_call(callee, 0) + 1);
+  } catch (const Trap& error) {
+    fail(context, callee.entry, error.what());
+  }
 }
 
 // Runs until the task ends or waits, or must let the mesh catch up. Returns the cycles owed, which start at `owed`.
@@ -100,6 +117,7 @@ Cycle Pe::execute(Context& context, Cycle owed) {
   const Image& source = image().image;
   const Instruction* const code = source.code.data();
   const std::uint16_t* const costs = image().costs.data();
+  const PlainCall* const plain_calls = image().plain_calls.data();
   const Cycle budget = context.setup.run_ahead;
   Bits* r = task.current_registers();
   std::uint32_t pc = task.pc;
@@ -156,9 +174,9 @@ Cycle Pe::execute(Context& context, Cycle owed) {
           if (arguments + callee.argument_count > task.frames.back().end_register) {
             trap("a call through a pointer has too few arguments for '{}'", callee.name);
           }
-          push_call(callee, next);
-          r = task.current_registers();
-          std::copy_n(task.registers.data() + arguments, callee.argument_count, r + 1);
+          r = push_call(callee, next);
+          const Bits* const given = task.registers.data() + arguments;
+          for (unsigned i = 0; i < callee.argument_count; ++i) r[i + 1] = given[i];
           next = callee.entry;
           break;
         }
@@ -176,7 +194,15 @@ Cycle Pe::execute(Context& context, Cycle owed) {
         }
 
         case Op::vector:
+          if (const Cycle cycles = budget != 1 ? try_plain(context, plain_calls[in.imm], r, owed != 0) : not_plain) {
+            owed += cycles;
+            if (in.a != 0) r[in.a] = 1;
+            break;
+          }
+          [[fallthrough]];
         case Op::read_element:
+          if (in.op == Op::read_element && budget != 1 && try_plain_read(in, r, owed != 0)) break;
+          [[fallthrough]];
         case Op::write_element: {
           task.pc = pc;
           Cycle extra = 0;

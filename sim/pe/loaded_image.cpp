@@ -84,6 +84,7 @@ LoadedImage::LoadedImage(const Image& source, const Costs& table)
       region_of(stack_base, static_cast<std::uint16_t>(source.variables.size())) {
   costs.reserve(image.code.size());
   for (const Instruction& instruction : image.code) costs.push_back(std::min(cost_of(instruction, table), UINT16_MAX));
+  for (const VectorCall& call : image.vector_calls) plain_calls.emplace_back(call, table);
 
   std::uint64_t bytes = stack_base;
   for (const Function& function : image.functions) bytes += stack_bytes(function);

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/pe/costs.h"
+#include "sim/pe/plain_call.h"
 #include "sim/program/program.h"
 
 namespace tickmesh::sim {
@@ -48,6 +48,7 @@ struct LoadedImage {
   const Image& image;
   std::vector<std::uint16_t> costs;  // for each instruction
   std::vector<Walk> walks;
+  std::vector<PlainCall> plain_calls;  // for each VectorCall
 
   std::uint32_t stack_base = 0;
   std::uint32_t usual_bytes = 0;         // its data, and all the stack that it can use without recursion

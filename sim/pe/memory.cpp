@@ -11,22 +11,17 @@ void Memory::take_own_copy() {
   bytes_ = own_;
 }
 
-void Memory::push_frame(const Function& function) {
-  const std::uint64_t top = stack_top_ + stack_bytes(function);
+void Memory::grow(std::uint64_t top) {
   if (top > memory_bytes) {
     trap("the stack has overflowed: data takes {} of the PE's {} bytes, and calls have used the rest",
          image_->stack_base, memory_bytes);
   }
-  if (top > capacity_) {
-    // In steps, so that deep recursion does not copy the memory for every call.
-    const auto larger = static_cast<std::uint32_t>(2 * top - image_->stack_base);
-    auto moved = std::make_unique<std::uint8_t[]>(larger);
-    std::copy_n(writable_bytes(), capacity_, moved.get());
-    bytes_ = own_ = (outgrown_ = std::move(moved)).get();
-    capacity_ = larger;
-  }
-  if (function.frame_bytes != 0) writable_bytes();
-  stack_top_ = static_cast<std::uint32_t>(top);
+  // In steps, so that deep recursion does not copy the memory for every call.
+  const auto larger = static_cast<std::uint32_t>(2 * top - image_->stack_base);
+  auto moved = std::make_unique<std::uint8_t[]>(larger);
+  std::copy_n(writable_bytes(), capacity_, moved.get());
+  bytes_ = own_ = (outgrown_ = std::move(moved)).get();
+  capacity_ = larger;
 }
 
 std::string Memory::describe(std::uint64_t address) const {

@@ -1,6 +1,7 @@
 // One PE's memory. It reads from its image until the first write, and holds only what its image can use.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -71,9 +72,19 @@ class Memory {
     size == 2 ? write(address, static_cast<std::uint16_t>(value)) : write(address, value);
   }
 
-  // A frame runs from the old top to the new one. Traps when data and stack pass 48 KB.
+  // A frame runs from the old top to the new one. Pushing it traps when data and stack pass 48 KB, and returns whether
+  // the memory has moved.
   [[nodiscard]] std::uint32_t stack_top() const { return stack_top_; }
-  void push_frame(const Function& function);
+  bool push_frame(const Function& function) {
+    const std::uint64_t top = stack_top_ + stack_bytes(function);
+    const bool moves = top > std::min<std::uint64_t>(capacity_, memory_bytes);
+    if (moves) [[unlikely]] {
+      grow(top);
+    }
+    if (function.frame_bytes != 0) writable_bytes();
+    stack_top_ = static_cast<std::uint32_t>(top);
+    return moves;
+  }
   void pop_to(std::uint32_t top) { stack_top_ = top; }
 
   // "'name' (N bytes)" for what is at an address.
@@ -81,6 +92,7 @@ class Memory {
 
  private:
   void take_own_copy();
+  void grow(std::uint64_t top);
 
   const std::uint8_t* bytes_;
   std::uint8_t* own_;

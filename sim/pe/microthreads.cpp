@@ -43,14 +43,15 @@ void Pe::start_microthread(const VectorRun& run, Mover mover) {
   if (slot == microthreads_.size()) microthreads_.emplace_back();
   VectorRun& placed = microthreads_[slot] = run;
 
-  mover.key = std::countr_zero(run.needs);
-  bool has_own_queue = std::has_single_bit(run.needs) && mover.key < first_spare_key;
-  for_each_slot([&](unsigned other) { has_own_queue &= movers_[other].key != mover.key; });
+  mover.port.key = std::countr_zero(run.needs);
+  bool has_own_queue = std::has_single_bit(run.needs) && mover.port.key < first_spare_key;
+  for_each_slot([&](unsigned other) { has_own_queue &= movers_[other].port.key != mover.port.key; });
   if (has_own_queue) {
-    slot_of_key_ = (slot_of_key_ & ~(std::uint64_t{15} << 4 * mover.key)) | std::uint64_t{slot} << 4 * mover.key;
+    slot_of_key_ = (slot_of_key_ & ~(std::uint64_t{15} << 4 * mover.port.key)) | std::uint64_t{slot}
+                                                                                     << 4 * mover.port.key;
   } else {
     placed.relieve(mover);
-    mover.key = first_spare_key + slot;
+    mover.port.key = first_spare_key + slot;
   }
   movers_[slot] = mover;
   running_ |= 1U << slot;
@@ -66,7 +67,7 @@ std::uint32_t Pe::other_candidates(std::uint32_t ready) const {
   std::uint32_t keys = 0;
   for (unsigned slots = others_; slots != 0; slots &= slots - 1) {
     const unsigned slot = std::countr_zero(slots);
-    if (can_step(microthreads_[slot], ready)) keys |= 1U << movers_[slot].key;
+    if (can_step(microthreads_[slot], ready)) keys |= 1U << movers_[slot].port.key;
   }
   return keys;
 }
@@ -74,7 +75,7 @@ std::uint32_t Pe::other_candidates(std::uint32_t ready) const {
 std::uint32_t Pe::most_urgent(std::uint32_t keys) const {
   std::array<std::uint32_t, static_cast<std::size_t>(Priority::high) + 1> by_priority{};
   for_each_slot([&](unsigned slot) {
-    by_priority.at(static_cast<std::size_t>(microthreads_[slot].async.priority)) |= keys & 1U << movers_[slot].key;
+    by_priority.at(static_cast<std::size_t>(microthreads_[slot].async.priority)) |= keys & 1U << movers_[slot].port.key;
   });
   return *std::find_if(by_priority.rbegin(), by_priority.rend(), [](std::uint32_t level) { return level != 0; });
 }
@@ -101,7 +102,7 @@ void Pe::refresh_summaries() {
     shared_accesses_ |= run.reads | run.writes;
     claimed_inputs_ |= queues_of(run);
     unusual_ |= run.async.priority != Priority::low;
-    movers_[slot].words != 0 ? moving_ |= 1U << movers_[slot].key : others_ |= 1U << slot;
+    movers_[slot].words != 0 ? moving_ |= 1U << movers_[slot].port.key : others_ |= 1U << slot;
   });
   task_inputs_ = queues_.bound_inputs & ~claimed_inputs_;
 }

@@ -24,6 +24,9 @@ namespace tickmesh::sim {
 // Every method that runs a kernel throws Failure for its faults, naming the source line, the PE and the cycle.
 class alignas(64) Pe {
  public:
+  // The first bytes of a Pe, which are all that most steps touch.
+  static constexpr std::size_t busiest_bytes = 128;
+
   // `memory` has room for the image's usual bytes. Commands take `command_delay` cycles from the north-west corner to
   // here.
   Pe(const LoadedImage& image, std::uint8_t* memory, TileIndex tile, std::uint32_t command_delay);
@@ -41,10 +44,6 @@ class alignas(64) Pe {
 
   // Starts fetching what a step of the main thread is likely to touch.
   void prefetch_task() const;
-
-  // Likewise for a microthread. The second pass follows the pointers that the first has fetched.
-  template <typename Engine>
-  void prefetch_move(const Engine& fabric, bool second_pass) const;
 
   // For skipping cycles in which it only moves words: see sim/mesh/steady_flows.h. Defined in step.h.
   template <typename Visitor>
@@ -127,13 +126,13 @@ class alignas(64) Pe {
   int start_task(Context& context, std::uint32_t ready);
   void start_launch(Context& context);
   void start_wavelet_task(Context& context, unsigned id);
-  void enter(Context& context, FunctionId function, std::span<const std::uint32_t> arguments);
   void apply(Action action);
   void set_blocked(unsigned id, bool blocked);
 
   // The main thread: interpreter.cpp and system.cpp.
   Cycle execute(Context& context, Cycle owed);
-  void push_call(const Function& callee, std::uint32_t return_pc);
+  void enter(Context& context, FunctionId function, std::span<const std::uint32_t> arguments);
+  Bits* push_call(const Function& callee, std::uint32_t return_pc);
   Outcome load(Context& context, const Instruction& instruction, Bits* r, bool ahead);
   Outcome store(Context& context, const Instruction& instruction, const Bits* r, bool ahead);
   Outcome execute_system(Context& context, const Instruction& instruction, Bits* r, bool ahead);
@@ -151,10 +150,16 @@ class alignas(64) Pe {
   void bind_output(Bits queue, Bits color);
   unsigned borrow_input(Context& context, Color color);
 
+  // The shortcut for plain DSD operations: plain_vector.cpp. Each returns the cycles of the elements, or not_plain if
+  // it has done nothing.
+  static constexpr Cycle not_plain = 0;
+  Cycle try_plain(const Context& context, const PlainCall& call, const Bits* r, bool ahead);
+  template <unsigned operand_count, bool dense>
+  Cycle run_plain(const Context& context, const PlainCall& call, const Bits* r, bool ahead);
+  bool try_plain_read(const Instruction& instruction, Bits* r, bool ahead) const;
+
   // Starting DSD operations: vector_start.cpp.
   Outcome execute_vector(Context& context, const Instruction& instruction, Bits* r, bool ahead, Cycle& owed);
-  template <bool plain>
-  Outcome start_vector(Context& context, const Instruction& instruction, Bits* r, bool ahead, Cycle& owed);
   Outcome execute_element(Context& context, const Instruction& instruction, Bits* r, bool ahead);
   void load_dsr(const DsrLoad& load, const Bits* r);
   Dsr& dsr(Bits number);
@@ -229,25 +234,25 @@ class alignas(64) Pe {
   void warn(Context& context, std::uint32_t pc, std::string_view what) const;
   [[noreturn]] void fail(const Context& context, std::uint32_t pc, std::string_view what) const;
 
-  // A step that only moves a microthread on touches nothing but these, which fill one cache line, and its Mover.
+  // A step that only moves a microthread on touches nothing but these.
   std::unique_ptr<Activation> task_;
   Cycle busy_until_ = 0;
   Cycle switch_from_ = 0;          // until then, the last microthread to have had a cycle keeps the others out
+  Cycle background_slot_ = 0;      // when a microthread of low priority may next interrupt the main thread
   std::uint8_t* bytes_ = nullptr;  // memory_'s, for Movers; only a call that grows the stack moves them
   TileIndex tile_;
   std::uint16_t moving_ = 0;                     // the keys of microthreads whose Mover has words
   std::uint8_t others_ = 0;                      // the slots of all other microthreads
+  std::uint8_t running_ = 0;                     // slots
   std::uint8_t turn_ = 0;                        // the key that has it
-  std::uint64_t slot_of_key_ = 0;                // four bits for each key that is a need
   std::uint8_t task_inputs_ = 0;                 // input queues whose wavelets may start a task
   std::uint8_t stream_status_ = 0;               // the needs that host streams meet
   bool unusual_ = false;                         // a flush is under way, or a microthread has a priority
   bool may_have_work_ = true;                    // false once it is known that only a wavelet can start anything
+  std::uint64_t slot_of_key_ = 0;                // four bits for each key that is a need
   std::array<Mover, most_microthreads> movers_;  // by slot
 
-  Cycle background_slot_ = 0;            // when a microthread of low priority may next interrupt the main thread
   std::vector<VectorRun> microthreads_;  // by slot
-  std::uint8_t running_ = 0;             // slots
   std::uint16_t flushing_ = 0;           // flushable queues
   bool holds_commands_ = false;
   CopyState copy_ = CopyState::none;

@@ -29,8 +29,8 @@ void hand_to_mover(VectorRun& run, Mover& mover) {
   if (run.in_bounds == 0 || run.async.ends_on_control || (!sends && !moves_plain_words(dest, source))) return;
   mover.address = sends ? source.value : dest.value;
   mover.words = (run.in_bounds - 1) / run.per_cycle;
-  mover.key = std::countr_zero(run.needs);
-  mover.color = dest.color;
+  mover.port.key = std::countr_zero(run.needs);
+  mover.port.color = dest.color;
   run.done = mover.words * run.per_cycle;
 }
 

@@ -138,6 +138,7 @@ void Pe::run_main(Context& context, std::uint32_t ready) {
   }
   if (task_ != nullptr && !task_->waiting) cycles = execute(context, cycles);
   busy_until_ = context.now + cycles;
+  context.main_cycles += cycles;
   context.last_work = std::max(context.last_work, busy_until_);
   may_have_work_ = true;
 }
@@ -199,21 +200,6 @@ void Pe::start_wavelet_task(Context& context, unsigned id) {
     }
   }
   enter(context, function, {&wavelet.payload, 1});
-}
-
-void Pe::enter(Context& context, FunctionId function, std::span<const std::uint32_t> arguments) {
-  if (context.spare_activations.empty()) context.spare_activations.push_back(std::make_unique<Activation>());
-  task_ = std::move(context.spare_activations.back());
-  context.spare_activations.pop_back();
-  const Function& callee = image().image.functions[function];
-  task_->pc = callee.entry;
-  try {
-    push_call(callee, 0);
-  } catch (const Trap& error) {
-    fail(context, callee.entry, error.what());
-  }
-  std::copy_n(arguments.begin(), std::min<std::size_t>(arguments.size(), callee.argument_count),
-              task_->current_registers() + 1);
 }
 
 void Pe::apply(Action action) {

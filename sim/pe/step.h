@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 
 #include "sim/fabric/prefetch.h"
 #include "sim/pe/pe.h"
@@ -13,15 +12,6 @@ inline void Pe::prefetch_task() const {
   constexpr std::size_t first_variables = 384;
   prefetch(memory_.bytes(), std::min<std::size_t>(first_variables, image().usual_bytes));
   if (task_ != nullptr) prefetch(task_.get(), sizeof(Activation));
-}
-
-template <typename Engine>
-[[gnu::always_inline]] inline void Pe::prefetch_move(const Engine& fabric, bool second_pass) const {
-  // The one that went last is the likeliest to go next.
-  const unsigned key = turn_ - 1U;
-  if (turn_ == 0 || (moving_ >> key & 1U) == 0) return;
-  fabric.prefetch_queue(tile_, key, second_pass);
-  if (!second_pass) prefetch(bytes_ + movers_[slot_of(key)].address);
 }
 
 template <typename Visitor>
@@ -47,7 +37,7 @@ inline std::uint64_t Pe::describe_turns(Cycle now) const {
 }
 
 inline std::span<std::uint8_t> Pe::take_words(Mover& mover, std::size_t words) {
-  const std::span<std::uint8_t> taken(bytes_ + mover.address, words * sizeof(std::uint32_t));
+  const std::span<std::uint8_t> taken(bytes_ + mover.address, words * word_bytes);
   mover.address += taken.size();
   mover.words -= words;
   return taken;
@@ -60,17 +50,8 @@ inline void Pe::postpone(Cycle cycles) {
 
 template <typename Engine>
 [[gnu::always_inline]] inline bool Pe::move_word(Engine& fabric, Mover& mover) {
-  const TileIndex tile = tile_;
-  const QueueId queue = mover.queue();
-  Wavelet wavelet;
-  if (mover.sends()) {
-    std::memcpy(&wavelet.payload, take_words(mover, 1).data(), sizeof wavelet.payload);
-    fabric.send(tile, queue, mover.color, wavelet);
-  } else {
-    if (fabric.peek(tile, queue).control) return false;
-    wavelet = fabric.receive(tile, queue);
-    std::memcpy(take_words(mover, 1).data(), &wavelet.payload, sizeof wavelet.payload);
-  }
+  if (!fabric.move_word(tile_, mover.port, bytes_ + mover.address)) return false;
+  take_words(mover, 1);
   return true;
 }
 

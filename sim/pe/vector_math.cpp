@@ -176,6 +176,13 @@ struct Operation {
       run_blocks<simd_lanes>(at);
     run_blocks<1>(at);
   }
+
+  static void dense(std::uint8_t* dest, const std::uint8_t* x, const std::uint8_t* y, std::uint32_t z,
+                    std::uint32_t count) {
+    LoopOperands at{{dest, sizeof(Dest)}, {x, sizeof(X)}, {y, sizeof(Y)}, z, count};
+    run_blocks<simd_lanes>(at);
+    run_blocks<1>(at);
+  }
 };
 
 // An instruction set gives each operation's entry points, with all that they call inlined and so compiled for it.
@@ -186,7 +193,7 @@ struct Portable {
     constexpr std::array<Element, 4> types = info(op).operands;
     constexpr bool uses_half = std::ranges::count(types, Element::half) != 0;
     using Chosen = Operation<op, PortableHalf<uses_half ? format : Type::f16>>;
-    return {Chosen::element, Chosen::loop};
+    return {Chosen::element, Chosen::loop, Chosen::dense};
   }
 };
 
@@ -220,8 +227,13 @@ struct Avx2 {
     Operation<op, Avx2>::loop(operands);
   }
   template <VectorOp op>
+  [[TICKMESH_AVX2, gnu::flatten]] static void dense(std::uint8_t* dest, const std::uint8_t* x, const std::uint8_t* y,
+                                                    std::uint32_t z, std::uint32_t count) {
+    Operation<op, Avx2>::dense(dest, x, y, z, count);
+  }
+  template <VectorOp op>
   static constexpr VectorKernel kernel() {
-    return {element<op>, loop<op>};
+    return {element<op>, loop<op>, dense<op>};
   }
 };
 #endif

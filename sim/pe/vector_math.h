@@ -29,6 +29,8 @@ struct VectorKernel {
   std::uint32_t (*element)(std::uint32_t x, std::uint32_t y, std::uint32_t& z);
   // Gives what calling element() on each in turn would, also where the operands overlap.
   void (*loop)(const LoopOperands& operands);
+  // Likewise for elements side by side, where each source is the destination itself or apart from it.
+  void (*dense)(std::uint8_t* dest, const std::uint8_t* x, const std::uint8_t* y, std::uint32_t z, std::uint32_t count);
 };
 
 enum class InstructionSet : std::uint8_t { portable, best };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "sim/fabric/fabric.h"
 #include "sim/pe/vector_math.h"
 #include "sim/program/descriptor.h"
 
@@ -69,12 +70,9 @@ inline constexpr std::uint32_t fifo = 1U << 30U;  // never known to be met witho
 struct Mover {
   std::uint16_t address = 0;
   std::uint16_t words = 0;  // that can still go this way; the rest, and at least the last, take the general path
-  // Its place in the order of turns. A run that needs just one queue, and has it to itself, has that need's bit.
-  std::uint8_t key = 0;
-  Color color{};
-
-  [[nodiscard]] bool sends() const { return key >= queue_count; }
-  [[nodiscard]] QueueId queue() const { return static_cast<QueueId>(key % queue_count); }
+  // Its key is also its place in the order of turns. Only a run that needs just one queue, and has it to itself, has a
+  // real one.
+  Port port;
 };
 
 struct VectorRun {

@@ -17,12 +17,8 @@ Action resolved(const TaskAction& action, const Bits* r) {
   return {action.kind, static_cast<std::uint8_t>(task)};
 }
 
-bool is_empty(const AsyncOptions& options) {
-  return !options.async && !options.ends_on_control && options.on_done.kind == TaskAction::Kind::none;
-}
-
 Async resolved(const AsyncOptions& options, const Bits* r) {
-  if (is_empty(options)) return {};
+  if (options.empty()) return {};
   const Bits microthread = options.names_microthread ? value_of(options.microthread, r) : Async::unnamed;
   if (options.names_microthread && microthread >= queue_count) trap("there is no microthread {}", microthread);
   return {options.async,
@@ -42,17 +38,13 @@ void merge(Async& into, const Async& loaded) {
   into.priority = std::max(into.priority, loaded.priority);
 }
 
-// Elements a cycle. Strides that meet in the memory banks cost width.
+// Elements a cycle.
 unsigned simd_width(const Costs& costs, VectorOp op, const std::array<Operand, 3>& operands) {
-  constexpr std::array<unsigned, 8> widest_by_stride{1, 2, 8, 8, 2, 8, 8, 2};
   unsigned width = costs.simd_widths[static_cast<unsigned>(info(op).simd)];
-#pragma GCC unroll 3
   for (const Operand& operand : operands) {
-    const unsigned stride = std::abs(operand.stride);
-    if (operand.kind == Kind::linear && stride > 1) width = std::min(width, widest_by_stride[stride % 8]);
+    if (operand.kind == Kind::linear) width = std::min(width, widest_for(operand.stride, &operand == operands.data()));
   }
-  // Each element of a reduction needs the one before it.
-  return operands[0].kind == Kind::linear && operands[0].stride == 0 ? 1 : width;
+  return width;
 }
 
 }  // namespace
@@ -66,8 +58,12 @@ Pe::Dsr& Pe::dsr(Bits number) {
 }
 
 void Pe::load_dsr(const DsrLoad& load, const Bits* r) {
-  const Async async = resolved(load.options, r);
-  dsr(value_of(load.dsr, r)) = {Descriptor::from_bits(value_of(load.descriptor, r)), async, load.save_address};
+  const Async async = load.options.empty() ? Async{} : resolved(load.options, r);
+  Dsr& loaded = dsr(value_of(load.dsr, r));
+  loaded.descriptor = Descriptor::from_bits(value_of(load.descriptor, r));
+  loaded.async = async;
+  loaded.save_address = load.save_address;
+  loaded.phase = 0;
 }
 
 std::uint32_t Pe::length_of(Descriptor descriptor, bool is_dest) {
@@ -183,32 +179,24 @@ void Pe::run_in_memory(const VectorKernel& kernel, const std::array<Operand, 3>&
                        std::uint32_t length) {
   std::uint8_t* const bytes = memory_.writable_bytes();
   const auto& [dest, first, second] = operands;
-  const std::uint32_t x = first.value;
-  const std::uint32_t y = second.value;
-  const auto source = [bytes](const Operand& operand, const std::uint32_t& scalar) -> Strided<const std::uint8_t> {
-    if (operand.kind == Kind::scalar) return {reinterpret_cast<const std::uint8_t*>(&scalar), 0};
+  const auto source = [bytes](const Operand& operand) -> Strided<const std::uint8_t> {
+    if (operand.kind == Kind::scalar) return {reinterpret_cast<const std::uint8_t*>(&operand.value), 0};
     return {bytes + operand.value, std::ptrdiff_t{operand.stride} * operand.size};
   };
   kernel.loop(
-      {{bytes + dest.value, std::ptrdiff_t{dest.stride} * dest.size}, source(first, x), source(second, y), z, length});
+      {{bytes + dest.value, std::ptrdiff_t{dest.stride} * dest.size}, source(first), source(second), z, length});
 }
 
-// Most operations are plain: they have no options, and their vectors are mem1d. Knowing that, the compiler drops most
-// of this function and keeps the operands in registers. One that proves not to be plain starts over.
-template <bool plain>
-[[gnu::flatten, gnu::noinline]] Pe::Outcome Pe::start_vector(Context& context, const Instruction& in, Bits* r,
-                                                             bool ahead, Cycle& owed) {
+Pe::Outcome Pe::execute_vector(Context& context, const Instruction& in, Bits* r, bool ahead, Cycle& owed) {
   const VectorCall& call = image().image.vector_calls[in.imm];
   const auto index = static_cast<std::uint16_t>(value_of(call.index, r));
-  if (plain && !is_empty(call.options)) return start_vector<false>(context, in, r, ahead, owed);
-  Async async = plain ? Async{} : resolved(call.options, r);
+  Async async = resolved(call.options, r);
   std::array<Operand, 3> operands;
   std::array<Bits, 3> saving_dsrs{};  // their numbers, plus one
   std::uint32_t length = UINT32_MAX;
   bool takes_time = false;
 
   // Backwards, so that the destination's DSR has the last word.
-#pragma GCC unroll 3
   for (int i = 2; i >= 0; --i) {
     Operand& operand = operands[i];
     const Bits value = value_of(call.operands[i].value, r);
@@ -223,9 +211,8 @@ template <bool plain>
       case VectorOperand::Kind::dsr: {
         const Dsr& loaded = dsr(value);
         descriptor = loaded.descriptor;
-        if (plain && loaded.async.enabled) return start_vector<false>(context, in, r, ahead, owed);
         operand.phase = loaded.phase;
-        if (!plain && loaded.async.enabled) merge(async, loaded.async);
+        if (loaded.async.enabled) merge(async, loaded.async);
         if (loaded.save_address) saving_dsrs[i] = value + 1;
         break;
       }
@@ -234,7 +221,6 @@ template <bool plain>
         operand.value = static_cast<std::uint32_t>(value);
         continue;
     }
-    if (plain && descriptor.kind() != Descriptor::Kind::mem1d) return start_vector<false>(context, in, r, ahead, owed);
     const std::uint32_t own_length = resolve(descriptor, operand, i == 0, index);
     // Kernels rely on a fabric output sending all of its sources, whatever its own extent says.
     if (i != 0 || operand.kind != Kind::fabric || length >= endless_length) length = std::min(length, own_length);
@@ -251,7 +237,7 @@ template <bool plain>
   }
 
   const VectorKernel& kernel = context.setup.kernels[static_cast<unsigned>(call.op)];
-  if (!plain && takes_time) {
+  if (takes_time) {
     if (ahead) return Outcome::catch_up;
     // The operation's own .ut_id is that of its DSDs, and the destination's outranks that of a source's DSR.
     if (call.options.names_microthread && call.operands[0].kind == VectorOperand::Kind::descriptor &&
@@ -270,7 +256,7 @@ template <bool plain>
     reads |= check_bounds(operands[1], length) | check_bounds(operands[2], length);
     const bool acts = async.on_done.kind != TaskAction::Kind::none;
     if ((shared(reads, check_bounds(operands[0], length)) || acts) && ahead) return Outcome::catch_up;
-    if (!plain && std::ranges::any_of(operands, [](const Operand& operand) { return operand.kind > Kind::linear; })) {
+    if (std::ranges::any_of(operands, [](const Operand& operand) { return operand.kind > Kind::linear; })) {
       run_by_element(context, kernel, {.length = length, .operands = operands, .z = static_cast<std::uint32_t>(z)});
     } else if (length != 0) {
       run_in_memory(kernel, operands, z, length);
@@ -280,7 +266,6 @@ template <bool plain>
     if (acts) apply(async.on_done);
   }
 
-#pragma GCC unroll 3
   for (std::size_t i = 0; i < 3; ++i) {
     // A DSR that is both destination and source moves on once.
     const bool repeated = i != 0 && saving_dsrs[i] == saving_dsrs[0];
@@ -290,12 +275,8 @@ template <bool plain>
   return Outcome::done;
 }
 
-Pe::Outcome Pe::execute_vector(Context& context, const Instruction& in, Bits* r, bool ahead, Cycle& owed) {
-  return start_vector<true>(context, in, r, ahead, owed);
-}
-
 // One element of a DSD, which is how @map sees its operands.
-[[gnu::flatten]] Pe::Outcome Pe::execute_element(Context& context, const Instruction& in, Bits* r, bool ahead) {
+Pe::Outcome Pe::execute_element(Context& context, const Instruction& in, Bits* r, bool ahead) {
   const bool writes = in.op == Op::write_element;
   const auto element = static_cast<std::uint32_t>(r[in.c] + in.imm);
   Operand operand;

@@ -38,7 +38,11 @@ struct Descriptor {
   static constexpr std::uint16_t make_tag(Kind kind, std::uint16_t flags = 0) {
     return static_cast<std::uint16_t>(static_cast<unsigned>(kind) << 13U | flags);
   }
-  static constexpr Descriptor from_bits(std::uint64_t bits) { return std::bit_cast<Descriptor>(bits); }
+  static constexpr Descriptor from_bits(std::uint64_t bits) {
+    // Not a bit_cast, which GCC takes through memory.
+    const auto field = [bits](unsigned place) { return static_cast<std::uint16_t>(bits >> 16 * place); };
+    return {field(0), field(1), static_cast<std::int16_t>(field(2)), field(3)};
+  }
 
   [[nodiscard]] constexpr std::uint64_t bits() const { return std::bit_cast<std::uint64_t>(*this); }
   [[nodiscard]] constexpr Kind kind() const { return static_cast<Kind>(tag >> 13U); }

@@ -131,6 +131,8 @@ struct AsyncOptions {
   Priority priority = Priority::low;
   bool names_microthread = false;  // ut_id; otherwise the microthread has the number of the operation's queue
   Value microthread;
+
+  [[nodiscard]] bool empty() const { return !async && !ends_on_control && on_done.kind == TaskAction::Kind::none; }
 };
 
 // An operation runs for as many elements as its shortest vector operand has. A fabric output's extent counts only

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <string_view>
 
@@ -55,6 +56,15 @@ struct Wavelet {
 
   friend bool operator==(Wavelet, Wavelet) = default;
 };
+
+inline constexpr std::size_t word_bytes = sizeof(Wavelet::payload);
+
+inline Wavelet wavelet_at(const std::uint8_t* word) {
+  Wavelet wavelet;
+  std::memcpy(&wavelet.payload, word, word_bytes);
+  return wavelet;
+}
+inline void store_payload(Wavelet wavelet, std::uint8_t* word) { std::memcpy(word, &wavelet.payload, word_bytes); }
 
 // A control wavelet names a control task in bits 16 to 21.
 inline constexpr unsigned no_control_task = 31;

@@ -135,11 +135,12 @@ BENCHMARK_CAPTURE(hops, pair_exchange, "pair_exchange")
     ->ArgNames({"side", "words", "threads"})
     ->ArgsProduct({{32, 128}, {256, 1024}, {1}})
     ->Args({32, 256, 2})
-    ->ArgsProduct({{256}, {256}, {1, 2}})
+    ->ArgsProduct({{256}, {1024}, {1, 2}})
     ->Apply(by_hand);
 BENCHMARK_CAPTURE(hops, row_stream, "row_stream")
     ->ArgNames({"side", "words", "threads"})
     ->ArgsProduct({{128}, {256, 1024}, {1}})
+    ->ArgsProduct({{256}, {1024}, {1, 2}})
     ->Apply(by_hand);
 BENCHMARK(sparse_multiply)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(bulk_copy, write, sim::Command::Kind::write)->ArgsProduct({{64, 512}, {256}})->Apply(by_hand);

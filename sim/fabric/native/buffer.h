@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "sim/fabric/native/quick_list.h"
 #include "sim/program/wavelet.h"
 
 namespace tickmesh::sim {
@@ -26,6 +27,24 @@ struct Slot {
 struct Band;
 struct Channel;
 
+// How a buffer's plain wavelets go on. Each kind is visited in a loop of its own, whose branches are then predictable.
+enum class Passage : std::uint8_t {
+  routed,  // by their color's rules in full
+  up,      // the others take a shortcut: from the ramp to a link,
+  along,   // from a link to a link,
+  down,    // from a link to the ramp,
+  back,    // or from the ramp to the ramp
+};
+
+inline constexpr unsigned passage_count = 5;
+
+constexpr bool leaves_ramp(Passage passage) { return passage == Passage::up || passage == Passage::back; }
+constexpr bool enters_ramp(Passage passage) { return passage >= Passage::down; }
+constexpr Passage passage_between(Direction input, Direction output) {
+  if (input == Direction::ramp) return output == Direction::ramp ? Passage::back : Passage::up;
+  return output == Direction::ramp ? Passage::down : Passage::along;
+}
+
 // One color's buffer at one input of a router, or an input queue. It never moves.
 struct alignas(64) Buffer {
   static constexpr std::uint8_t no_visit = UINT8_MAX;
@@ -46,6 +65,7 @@ struct alignas(64) Buffer {
   std::uint8_t name = 0;  // its color, or an input queue's number
   Direction input = Direction::ramp;
   Direction shortcut = Direction::ramp;  // the output that leads to `target`
+  Passage passage = Passage::routed;
 
   // Room that a pop makes shows from the next cycle, so the order in which buffers are stepped never matters.
   [[nodiscard]] bool has_room(Cycle now) const { return count + (popped_at == now ? 1 : 0) < capacity; }
@@ -65,7 +85,7 @@ struct alignas(64) Buffer {
   [[gnu::always_inline]] unsigned pop(Cycle now) {
     const unsigned held = count - 1U;
     // Starting over keeps a buffer that is mostly empty in one cache line.
-    head = held == 0 ? 0 : (head + 1U) & ring_mask;
+    head = (head + 1U) & ring_mask & -static_cast<unsigned>(held != 0);
     count = held;
     popped_at = now;
     return held;
@@ -74,5 +94,7 @@ struct alignas(64) Buffer {
   // Rings start small, since most of a wafer's buffers never hold more than a wavelet or two.
   void grow();
 };
+
+using BufferList = QuickList<Buffer*>;
 
 }  // namespace tickmesh::sim

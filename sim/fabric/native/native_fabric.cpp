@@ -53,7 +53,7 @@ NativeFabric::NativeFabric(Extent extent, const FabricTiming& timing, int band_r
     output_capacities_[queue] = output_capacity(timing, static_cast<QueueId>(queue));
     if (output_capacities_[queue] != 0) outputs |= 1U << queue;
   }
-  for (Ramp& ramp : state_->ramps) ramp.open_outputs = outputs;
+  for (Ramp& ramp : state_->ramps) ramp.status.open_outputs = outputs;
   for (std::size_t band = 0; band < state_->bands.size(); ++band) {
     bands_[band].first_tile = band * band_tiles_;
     bands_[band].pool = &state_->pool;
@@ -120,16 +120,10 @@ void NativeFabric::reroute(Channel& channel) {
   }
   for (const Channel* affected : {&channel, channel.partner}) {
     for (unsigned side = 0; affected != nullptr && side < direction_count; ++side) {
-      if (Buffer* input = affected->inputs[side]) input->target = nullptr;
+      if (Buffer* input = affected->inputs[side]) input->passage = Passage::routed;
     }
   }
   wake_inputs(channel);
-}
-
-std::uint8_t NativeFabric::empty_outputs(TileIndex tile) const {
-  unsigned empty = 0;
-  for (unsigned queue = 0; queue < queue_count; ++queue) empty |= (ramps_[tile].unsent[queue] == 0 ? 1U : 0U) << queue;
-  return empty;
 }
 
 void NativeFabric::bind_input(TileIndex tile, QueueId queue, Color color) {
@@ -199,17 +193,19 @@ void NativeFabric::apply_writes() {
 
 // Each pass asks for what the one before it has found the addresses of.
 void NativeFabric::prefetch_band() const {
-  const std::vector<Buffer*>& visits = band_->agenda[now_].visits;
-  for (const Buffer* buffer : visits) prefetch(buffer);
-  for (const Buffer* buffer : visits) {
+  const auto for_each_visit = [this](auto&& ask) {
+    for (const BufferList& visits : band_->agenda[now_].visits) std::ranges::for_each(visits, ask);
+  };
+  for_each_visit([](const Buffer* buffer) { prefetch(buffer); });
+  for_each_visit([](const Buffer* buffer) {
     prefetch(&buffer->front());
-    prefetch(buffer->target != nullptr ? static_cast<const void*>(buffer->target) : buffer->channel);
-  }
-  for (const Buffer* buffer : visits) {
-    if (buffer->target == nullptr) continue;
+    prefetch(buffer->passage != Passage::routed ? static_cast<const void*>(buffer->target) : buffer->channel);
+  });
+  for_each_visit([this](const Buffer* buffer) {
+    if (buffer->passage == Passage::routed) return;
     prefetch(&(*buffer->target)[buffer->target->count]);
     prefetch(&port(buffer->tile, buffer->shortcut));
-  }
+  });
 }
 
 std::uint64_t NativeFabric::hops() const {

@@ -32,21 +32,14 @@ class NativeFabric final : public Fabric {
   void seek(std::size_t band, Cycle cycle) {
     band_ = &bands_[band];
     now_ = cycle;
+    for (QuickList<WordMove>& moves : word_moves_) moves.clear();  // a fault may have cut the last cycle short
   }
   [[nodiscard]] Cycle due(std::size_t band) const { return bands_[band].due; }
-  [[nodiscard]] std::size_t visits_due() const { return band_->agenda[now_].visits.size(); }
+  [[nodiscard]] std::size_t visits_due() const { return band_->agenda[now_].visit_count(); }
   void prefetch_band() const;  // starts fetching what its next steps will touch
   void prefetch_tile(TileIndex tile) const {
     prefetch(&ramps_[tile]);
     prefetch(&tiles_[tile]);
-  }
-  // Likewise for a queue, numbered with the outputs after the inputs: its buffer, and once that has come, its next
-  // slot.
-  void prefetch_queue(TileIndex tile, unsigned queue, bool slot) const {
-    Buffer* const* const buffers = queue < queue_count ? inputs_ : outputs_;
-    const Buffer* buffer = buffers[queue % queue_count * tile_count_ + tile];
-    if (!slot || buffer == nullptr) return prefetch(buffer);
-    prefetch(&(*buffer)[queue < queue_count ? 0 : buffer->count]);
   }
   void apply_writes();  // step() does this; setting up needs it before the first seek()
 
@@ -66,50 +59,27 @@ class NativeFabric final : public Fabric {
 
   void configure(TileIndex tile, const Route& route) override;
 
-  [[nodiscard]] RampStatus status(TileIndex tile) const override {
-    const Ramp& ramp = ramps_[tile];
-    return {static_cast<std::uint8_t>(ramp.filled_inputs), static_cast<std::uint8_t>(ramp.open_outputs),
-            ramp.teardowns != 0};
-  }
+  [[nodiscard]] RampStatus status(TileIndex tile) const override { return ramps_[tile].status; }
   [[nodiscard]] std::uint8_t empty_outputs(TileIndex tile) const override;
 
   [[nodiscard]] Wavelet peek(TileIndex tile, QueueId queue) const override {
     return input(tile, queue)->front().wavelet();
   }
 
-  [[gnu::always_inline]] Wavelet receive(TileIndex tile, QueueId queue) override {
-    Ramp& ramp = ramps_[tile];
-    Buffer& buffer = *input(tile, queue);
-    const Wavelet wavelet = buffer.front().wavelet();
-    if (const Cycle now = now_; timing_.credit_delay == 0) {
-      buffer.pop(now);
-      if (buffer.waiter != nullptr) revisit(*band_, *std::exchange(buffer.waiter, nullptr), now + 1);
-    } else {
-      // The slot is out of use until its credit comes back.
-      band_->agenda.book(now + timing_.credit_delay).credits.push_back(&buffer);
-      buffer.pop(never);
-      --buffer.capacity;
-    }
-    if (--buffer.landed == 0) ramp.filled_inputs &= ~(1U << number(queue));
-    return wavelet;
+  Wavelet receive(TileIndex tile, QueueId queue) override;
+  void send(TileIndex tile, QueueId queue, Color color, Wavelet wavelet) override;
+
+  // Sends and receives each wait for a loop of their own, in which their cache misses overlap.
+  [[gnu::always_inline]] bool move_word(TileIndex tile, Port port, std::uint8_t* word) {
+    if (ramps_[tile].controls != 0 && !port.sends() && peek(tile, port.queue()).control) return false;
+    word_moves_[port.key / queue_count].add({word, tile, port});
+    return true;
   }
 
-  [[gnu::always_inline]] void send(TileIndex tile, QueueId queue, Color color, Wavelet wavelet) override {
-    Ramp& ramp = ramps_[tile];
-    const unsigned q = number(queue);
-    Buffer*& buffer = outputs_[q * tile_count_ + tile];
-    if (buffer == nullptr || buffer->name != number(color)) [[unlikely]] {
-      buffer = &input_buffer(channel_at(tile, color), Direction::ramp);
-    }
-    Buffer& entry = *buffer;
-    const Cycle now = now_;
-    if (entry.push(Slot::of(wavelet, now + timing_.ramp_up, queue)) == 1) {
-      revisit(*band_, entry, now + std::min<Cycle>(timing_.ramp_up, longest_wait));
-    }
-    if (++ramp.unsent[q] == output_capacities_[q]) ramp.open_outputs &= ~(1U << q);
+  std::uint32_t take_teardowns(TileIndex tile) override {
+    ramps_[tile].status.teardown = false;
+    return std::exchange(ramps_[tile].teardowns, 0);
   }
-
-  std::uint32_t take_teardowns(TileIndex tile) override { return std::exchange(ramps_[tile].teardowns, 0); }
 
   void bind_input(TileIndex tile, QueueId queue, Color color) override;
   void write_register(TileIndex tile, std::uint16_t address, std::uint16_t value) override;
@@ -149,6 +119,12 @@ class NativeFabric final : public Fabric {
     Directions requested;  // those of them that have room
   };
 
+  struct WordMove {
+    std::uint8_t* word = nullptr;
+    TileIndex tile = 0;
+    Port port;
+  };
+
   struct Binding {
     TileIndex tile = 0;
     QueueId queue{};
@@ -170,16 +146,24 @@ class NativeFabric final : public Fabric {
   void apply(const Binding& binding);
   void apply(const RegisterWrite& write);
 
+  // native_ramp.cpp: a compute element's sends and receives.
+  void put(Step step, TileIndex tile, QueueId queue, Color color, Wavelet wavelet);
+  Wavelet take(Step step, TileIndex tile, QueueId queue);
+  void move_words();
+
   // native_router.cpp: moving wavelets.
-  void visit(Step step, Buffer& buffer);
-  void take_shortcut(Step step, Buffer& buffer);
+  template <Passage passage>
+  void visit_all(Step step);
+  void visit(Step step, Buffer& buffer, Passage passage);
+  void take_shortcut(Step step, Buffer& buffer, Passage passage);
+  void settle_bids(Step step);
   [[nodiscard]] Bid next_wavelet(Channel& channel) const;
   void place_bid(Channel* channel);
   bool can_use(Step step, Buffer& source, Direction output, Buffer* target);
   void settle(const Bid& bid);
   void finish(const Bid& bid, const Slot& slot);
   void transmit(Step step, const Buffer& source, Direction output, Color color, Buffer* target, Wavelet wavelet);
-  void release(Step step, Buffer& buffer, Buffer* needed);
+  void release(Step step, Buffer& buffer, bool on_ramp, Buffer* needed);
   void land(Step step, Buffer& queue);
   void wake_inputs(const Channel& channel);
 
@@ -191,7 +175,7 @@ class NativeFabric final : public Fabric {
   // For a buffer of the band that is being stepped. A visit that comes too soon arranges another, so one is enough.
   [[gnu::always_inline]] static void revisit(Band& band, Buffer& buffer, Cycle cycle) {
     if (buffer.visit != Buffer::no_visit) return;
-    band.agenda.book(cycle).visits.push_back(&buffer);
+    band.agenda.book(cycle).visits[static_cast<unsigned>(buffer.passage)].add(&buffer);
     buffer.visit = cycle % wheel_cycles;
   }
 
@@ -220,9 +204,10 @@ class NativeFabric final : public Fabric {
 
   Band* band_;
   Cycle now_ = 0;
-  ActiveSet* woken_ = nullptr;     // during a step
-  std::vector<Buffer*> unrouted_;  // their first wavelet has no shortcut
-  std::vector<Buffer*> shortcut_bids_;
+  ActiveSet* woken_ = nullptr;                     // during a step
+  std::array<QuickList<WordMove>, 2> word_moves_;  // receives, then sends
+  BufferList unrouted_;                            // their first wavelet has no shortcut
+  BufferList shortcut_bids_;
   std::vector<Bid> bids_;
   std::vector<Slot*> flow_slots_;
 

@@ -19,7 +19,7 @@ void for_each_buffer(const Flow& flow, Visitor&& visit) {
 std::optional<Flow> NativeFabric::flow_from(TileIndex tile, QueueId queue, Color color) const {
   Flow flow{outputs_[number(queue) * tile_count_ + tile]};
   if (flow.source == nullptr || flow.source->name != number(color)) return std::nullopt;
-  for (const Buffer* buffer = flow.source; buffer->band == band_ && buffer->target != nullptr; ++flow.hops) {
+  for (const Buffer* buffer = flow.source; buffer->band == band_ && buffer->passage != Passage::routed; ++flow.hops) {
     if (buffer->shortcut == Direction::ramp) {
       flow.queue = buffer->target;
       return flow;
@@ -57,7 +57,7 @@ void NativeFabric::describe_ramps(Fingerprint& state) const {
 
 bool NativeFabric::visits_only(std::span<const Flow> flows) const {
   std::size_t others = 0;
-  for (Cycle cycle = 0; cycle < wheel_cycles; ++cycle) others += band_->agenda[cycle].visits.size();
+  for (Cycle cycle = 0; cycle < wheel_cycles; ++cycle) others += band_->agenda[cycle].visit_count();
   for (const Flow& flow : flows) {
     for_each_buffer(flow, [&](const Buffer& buffer) { others -= buffer.visit != Buffer::no_visit ? 1 : 0; });
   }
@@ -65,17 +65,21 @@ bool NativeFabric::visits_only(std::span<const Flow> flows) const {
 }
 
 void NativeFabric::hold_band() {
-  for (Cycle cycle = 0; cycle < wheel_cycles; ++cycle) band_->held[cycle] = band_->agenda[cycle].visits.size();
+  for (Cycle cycle = 0; cycle < wheel_cycles; ++cycle) {
+    std::ranges::transform(band_->agenda[cycle].visits, band_->held[cycle].begin(), std::ranges::size);
+  }
   band_->due = never;
 }
 
 std::vector<Buffer*> NativeFabric::resume_band(Cycle skipped) {
   std::vector<Buffer*> newcomers;
   for (Cycle cycle = 0; cycle < wheel_cycles; ++cycle) {
-    std::vector<Buffer*>& visits = band_->agenda[cycle].visits;
-    newcomers.insert(newcomers.end(), visits.begin() + band_->held[cycle], visits.end());
-    visits.resize(band_->held[cycle]);
-    for (Buffer* buffer : visits) buffer->visit = (cycle + skipped) % wheel_cycles;
+    for (unsigned passage = 0; passage < passage_count; ++passage) {
+      BufferList& visits = band_->agenda[cycle].visits[passage];
+      newcomers.insert(newcomers.end(), visits.begin() + band_->held[cycle][passage], visits.end());
+      visits.cut_to(band_->held[cycle][passage]);
+      for (Buffer* buffer : visits) buffer->visit = (cycle + skipped) % wheel_cycles;
+    }
   }
   band_->agenda.postpone(skipped);
   return newcomers;
@@ -97,7 +101,6 @@ void NativeFabric::advance(const Flow& flow, Cycle cycles, std::span<const std::
     if (&buffer != flow.queue) port(buffer.tile, buffer.shortcut).postpone(now_, cycles);
   });
 
-  constexpr std::size_t word_bytes = sizeof(std::uint32_t);
   const std::size_t words = sent.size() / word_bytes;
   const auto word = [&](std::size_t place) {
     if (place < slots.size()) return slots[slots.size() - 1 - place]->payload();

@@ -4,6 +4,7 @@
 // to finish another wavelet or be rerouted.
 #include <bit>
 
+#include "sim/fabric/links.h"
 #include "sim/fabric/native/native_fabric.h"
 
 namespace tickmesh::sim {
@@ -36,12 +37,17 @@ Buffer* source_of(const Channel& channel, Direction input) {
   return owner != nullptr ? owner->inputs[number(input)] : nullptr;
 }
 
+// A buffer's shortcut, told so that a constant passage settles whether it is the ramp.
+[[gnu::always_inline]] inline Direction output_of(const Buffer& buffer, Passage passage) {
+  return enters_ramp(passage) ? Direction::ramp : static_cast<Direction>(number(buffer.shortcut) % link_count);
+}
+
 }  // namespace
 
 [[gnu::always_inline]] inline void NativeFabric::land(Step step, Buffer& queue) {
   if (queue.landed++ != 0) return;
   const TileIndex tile = queue.tile;
-  ramps_[tile].filled_inputs |= 1U << queue.name;
+  ramps_[tile].status.filled_inputs |= 1U << queue.name;
   woken_->insert(tile - step.band.first_tile);
 }
 
@@ -62,20 +68,21 @@ Buffer* source_of(const Channel& channel, Direction input) {
     return;
   }
   ++step.band.moves.descents;
-  latency == 1 ? land(step, *target) : step.band.agenda.book(step.now + latency - 1).landings.push_back(target);
+  if (wavelet.control) ++ramps_[source.tile].controls;
+  latency == 1 ? land(step, *target) : step.band.agenda.book(step.now + latency - 1).landings.add(target);
 }
 
 // `needed` is a buffer without whose room the next wavelet cannot go, if one is known.
-[[gnu::always_inline]] inline void NativeFabric::release(Step step, Buffer& buffer, Buffer* needed) {
+[[gnu::always_inline]] inline void NativeFabric::release(Step step, Buffer& buffer, bool on_ramp, Buffer* needed) {
   const unsigned queue = buffer.front().queue();
   if (buffer.pop(step.now) != 0) {
     if (needed != nullptr && needed->count >= needed->capacity && buffer.front().is_plain()) {
       needed->waiter = &buffer;
     } else {
-      revisit(step.band, buffer, step.now + 1);
+      revisit(step.band, buffer, std::clamp(buffer.front().arrival, step.now + 1, step.now + longest_wait));
     }
   }
-  if (buffer.input != Direction::ramp) {
+  if (!on_ramp) {
     if (buffer.waiter != nullptr) wake(*std::exchange(buffer.waiter, nullptr), step.now + 1);
     return;
   }
@@ -83,7 +90,7 @@ Buffer* source_of(const Channel& channel, Direction input) {
   Ramp& ramp = ramps_[tile];
   const unsigned unsent = ramp.unsent[queue]--;
   if (unsent != 1 && unsent != output_capacities_[queue]) return;
-  ramp.open_outputs |= 1U << queue;
+  ramp.status.open_outputs |= 1U << queue;
   woken_->insert(tile - step.band.first_tile);
 }
 
@@ -104,29 +111,38 @@ Buffer* source_of(const Channel& channel, Direction input) {
   return false;
 }
 
-[[gnu::always_inline]] inline void NativeFabric::take_shortcut(Step step, Buffer& buffer) {
+[[gnu::always_inline]] inline void NativeFabric::take_shortcut(Step step, Buffer& buffer, Passage passage) {
   Buffer& target = *buffer.target;
-  transmit(step, buffer, buffer.shortcut, static_cast<Color>(buffer.name), &target, {buffer.front().payload()});
-  release(step, buffer, &target);
+  transmit(step, buffer, output_of(buffer, passage), static_cast<Color>(buffer.name), &target,
+           {buffer.front().payload()});
+  release(step, buffer, leaves_ramp(passage), &target);
 }
 
-[[gnu::always_inline]] inline void NativeFabric::visit(Step step, Buffer& buffer) {
+[[gnu::always_inline]] inline void NativeFabric::visit(Step step, Buffer& buffer, Passage passage) {
   buffer.visit = Buffer::no_visit;
   if (buffer.count == 0) return;
   const Slot& slot = buffer.front();
-  if (slot.arrival > step.now) return revisit(step.band, buffer, std::min(slot.arrival, step.now + longest_wait));
-  if (buffer.target == nullptr || !slot.is_plain()) [[unlikely]] {
-    return unrouted_.push_back(&buffer);
+  if (slot.arrival > step.now) [[unlikely]] {
+    return revisit(step.band, buffer, std::min(slot.arrival, step.now + longest_wait));
   }
-  if (!can_use(step, buffer, buffer.shortcut, buffer.target)) return;
-  OutputPort& out = port(buffer.tile, buffer.shortcut);
+  if (passage == Passage::routed || buffer.passage != passage || !slot.is_plain()) return unrouted_.add(&buffer);
+  const Direction output = output_of(buffer, passage);
+  if (!can_use(step, buffer, output, buffer.target)) return;
+  OutputPort& out = port(buffer.tile, output);
   if (out.has_turn(buffer.name)) [[likely]] {
     out.use(step.now);
-    take_shortcut(step, buffer);
+    take_shortcut(step, buffer, passage);
   } else {
     out.bid(buffer.name);
-    shortcut_bids_.push_back(&buffer);
+    shortcut_bids_.add(&buffer);
   }
+}
+
+template <Passage passage>
+[[gnu::always_inline]] inline void NativeFabric::visit_all(Step step) {
+  BufferList& buffers = step.band.agenda[step.now].visits[static_cast<unsigned>(passage)];
+  for (Buffer* buffer : buffers) visit(step, *buffer, passage);
+  buffers.clear();
 }
 
 NativeFabric::Bid NativeFabric::next_wavelet(Channel& channel) const {
@@ -193,7 +209,7 @@ void NativeFabric::finish(const Bid& bid, const Slot& slot) {
     channel.handed.add(buffer.input);
   } else {
     remove(buffer.channel->handed, buffer.input);
-    release({*band_, now_}, buffer, nullptr);
+    release({*band_, now_}, buffer, buffer.input == Direction::ramp, nullptr);
   }
 
   if (!slot.is_plain()) {
@@ -202,6 +218,7 @@ void NativeFabric::finish(const Bid& bid, const Slot& slot) {
     switched_.push_back(&channel);
     has_writes_ = true;
     if (!in_teardown && channel.registers.has(fields::teardown)) {
+      ramps_[channel.tile].status.teardown = true;
       ramps_[channel.tile].teardowns |= 1U << number(channel.color);
       woken_->insert(channel.tile - band_->first_tile);
     }
@@ -217,6 +234,7 @@ void NativeFabric::finish(const Bid& bid, const Slot& slot) {
     const unsigned output = std::countr_zero(routing.tx.bits);
     buffer.target = channel.targets[output];
     buffer.shortcut = static_cast<Direction>(output);
+    if (buffer.target != nullptr) buffer.passage = passage_between(buffer.input, buffer.shortcut);
   }
 }
 
@@ -229,29 +247,37 @@ void NativeFabric::wake_inputs(const Channel& channel) {
   }
 }
 
+[[gnu::noinline]] void NativeFabric::settle_bids(Step step) {
+  // Only now, since a color may ask for another visit to an input whose own had yet to come.
+  for (Buffer* buffer : unrouted_) place_bid(reader_of(*buffer));
+  unrouted_.clear();
+
+  for (Buffer* buffer : shortcut_bids_) {
+    if (port(buffer->tile, buffer->shortcut).wins(buffer->name, step.now)) {
+      take_shortcut(step, *buffer, buffer->passage);
+    } else {
+      revisit(step.band, *buffer, step.now + 1);
+    }
+  }
+  shortcut_bids_.clear();
+  step.band.routed = !bids_.empty();
+  for (const Bid& bid : bids_) settle(bid);
+  bids_.clear();
+}
+
 void NativeFabric::step(ActiveSet& woken) {
   woken_ = &woken;
   const Step step{*band_, now_};
   Agenda& agenda = step.band.agenda[step.now];
   step.band.routed = false;
-  if (!step.band.agenda.empty()) {
-    for (Buffer* buffer : agenda.visits) visit(step, *buffer);
-    agenda.visits.clear();
-    // Only now, since a color may ask for another visit to an input whose own had yet to come.
-    for (Buffer* buffer : unrouted_) place_bid(reader_of(*buffer));
-    unrouted_.clear();
-
-    for (Buffer* buffer : shortcut_bids_) {
-      if (port(buffer->tile, buffer->shortcut).wins(buffer->name, step.now)) {
-        take_shortcut(step, *buffer);
-      } else {
-        revisit(step.band, *buffer, step.now + 1);
-      }
-    }
-    shortcut_bids_.clear();
-    step.band.routed = !bids_.empty();
-    for (const Bid& bid : bids_) settle(bid);
-    bids_.clear();
+  if (!word_moves_[0].empty() || !word_moves_[1].empty()) move_words();
+  if (step.band.agenda.is_booked(step.now)) {
+    visit_all<Passage::routed>(step);
+    visit_all<Passage::up>(step);
+    visit_all<Passage::along>(step);
+    visit_all<Passage::down>(step);
+    visit_all<Passage::back>(step);
+    if (!unrouted_.empty() || !shortcut_bids_.empty()) settle_bids(step);
 
     for (Buffer* queue : agenda.landings) land(step, *queue);
     agenda.landings.clear();

@@ -24,7 +24,7 @@ class OutputPort {
   [[nodiscard]] bool rests(Cycle now, unsigned duty) const { return run_ == duty && used_until_ == now; }
 
   void use(Cycle now) {
-    run_ = (used_until_ == now ? run_ : 0) + 1;
+    run_ = run_ * static_cast<unsigned>(used_until_ == now) + 1;
     used_until_ = now + 1;
   }
 

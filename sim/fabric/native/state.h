@@ -42,8 +42,8 @@ struct Channel {
 
 // What a compute element touches. An output queue is only a count: its wavelets are in their colors' ramp buffers.
 struct Ramp {
-  std::uint16_t filled_inputs = 0;
-  std::uint16_t open_outputs = 0;
+  RampStatus status;
+  std::uint8_t controls = 0;  // control wavelets in the input queues
   std::uint32_t teardowns = 0;
   std::array<std::uint8_t, queue_count> unsent{};
 };
@@ -61,9 +61,16 @@ struct Tile {
 
 // What is due in one cycle.
 struct Agenda {
-  std::vector<Buffer*> visits;
-  std::vector<Buffer*> landings;  // input queues in which a wavelet lands at its end
-  std::vector<Buffer*> credits;   // and those of which a freed slot shows
+  std::array<BufferList, passage_count> visits;  // by the passage that each had when it was booked
+  BufferList landings;                           // input queues in which a wavelet lands at its end
+  BufferList credits;                            // and those of which a freed slot shows
+
+  [[nodiscard]] std::size_t visit_count() const {
+    std::size_t count = 0;
+#pragma GCC unroll passage_count
+    for (const BufferList& buffers : visits) count += buffers.size();
+    return count;
+  }
 };
 
 static_assert(max_latency <= wheel_cycles && max_credit_delay < wheel_cycles);
@@ -75,7 +82,7 @@ struct alignas(64) Band {
   bool routed = false;  // in its last step, a wavelet needed more than a shortcut
   Moves moves;
   Wheel<Agenda> agenda;
-  std::array<std::uint32_t, wheel_cycles> held{};  // how many visits were due when it was left behind
+  std::array<std::array<std::uint32_t, passage_count>, wheel_cycles> held{};  // visits due when it was left behind
   LostWavelets lost;
   ArenaPool* pool = nullptr;
   Arena buffer_arena;

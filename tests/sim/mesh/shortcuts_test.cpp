@@ -3,6 +3,7 @@
 
 #include "sim/trace/recorder.h"
 #include "tests/sim/mesh/random_program.h"
+#include "tests/support/image_builder.h"
 #include "tests/support/rig.h"
 
 namespace tickmesh::sim::test::shortcuts_test {
@@ -127,6 +128,30 @@ TEST(Threads, ChangeNothing) {
     options.band_rows = 1;
     options.threads = 2 + static_cast<int>(seed % 2);
     expect_as_without_shortcuts(RandomProgram(seed, RandomProgram::Kind::tall), seed, options);
+  }
+}
+
+TEST(Threads, ReportTheEarliestOfManyFaults) {
+  for (int seed = 0; seed < 8; ++seed) {
+    Program program = program_of({}, {2, 64}, {function_symbol("main")});
+    program.images.clear();
+    for (TileIndex tile = 0; tile < program.extent.area(); ++tile) {
+      ImageBuilder b;
+      b.launch(0);
+      b.repeat(1, 1 + static_cast<int>(tile + seed * 17) * 37 % 101, [] {});
+      b.emit({Op::divide, Type::i16, 2, 2, 1, 0});
+      b.finish_launch();
+      program.tile_images[tile] = tile;
+      program.images.push_back(b.image);
+    }
+    Options threaded;
+    threaded.band_rows = 1;
+    threaded.threads = 2 + seed % 3;
+    Options plain;
+    plain.shortcuts = false;
+    const std::string fault = Rig(program, plain).fault_of(0);
+    EXPECT_NE(fault, "");
+    EXPECT_EQ(Rig(program, threaded).fault_of(0), fault);
   }
 }
 
