@@ -26,6 +26,9 @@ inline constexpr std::size_t instructions = 1'000'000;
 // Loop iterations and calls that configure no PE. Copying an array counts too.
 inline constexpr std::uint64_t evaluation_steps = fuzzing ? 5000 : 10'000'000;
 inline constexpr std::size_t elements_in_a_step = 64;
+inline constexpr std::size_t large_array = 65'536;  // copying a larger one takes fresh pages
+inline constexpr std::size_t large_elements_in_a_step = 4;
+inline constexpr std::size_t letters_in_a_step = 256;
 inline constexpr std::size_t array_elements = std::size_t{1} << (fuzzing ? 16U : 22U);
 inline constexpr std::size_t live_elements = std::size_t{1} << 24U;  // of all compile-time arrays and structs
 inline constexpr std::size_t string_bytes = std::size_t{64} << 20U;  // of all compile-time strings

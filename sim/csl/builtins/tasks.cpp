@@ -173,8 +173,6 @@ Value set_control_task_table(Call& call) {
   return call.nothing();
 }
 
-Value bind_queue(Call& call) { return call.perform(static_cast<Op>(call.builtin.variant), {call[0], call[1]}); }
-
 template <typename Enum>
 constexpr int variant(Enum value) {
   return static_cast<int>(value);
@@ -208,8 +206,6 @@ std::span<const Builtin> task_builtins() {
       {"@unblock", 1, 1, on_the_pe, signal, variant(Op::unblock)},
       {"@initialize_queue", 1, 2, in_setup, initialize_queue},
       {"@queue_flush", 1, 1, at_run_time, queue_flush},
-      {"@__bind_input", 2, 2, on_the_pe, bind_queue, variant(Op::bind_input)},
-      {"@__bind_output", 2, 2, on_the_pe, bind_queue, variant(Op::bind_output)},
   });
   return table;
 }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "sim/csl/builtins/builtin.h"
+#include "sim/csl/limits.h"
 #include "sim/csl/lower/convert.h"
 #include "sim/csl/lower/operators.h"
 
@@ -101,6 +102,7 @@ Value get_array(Call& call) {
 Value concat_strings(Call& call) {
   std::string text;
   for (std::size_t i = 0; i < call.size(); ++i) text += call.string(i);
+  call.evaluator.charge(text.size() / limits::letters_in_a_step);
   return call.evaluator.compilation.text(std::move(text));
 }
 

@@ -110,6 +110,10 @@ Value vector_operation(Call& call) {
                  value.type == types.dsr_fifo_src1;
     });
   }
+  if (entry.operands[0].kind == OperandKind::pointer && count == 3 && is_vector(call[1]) && !is_vector(call[2])) {
+    call.evaluator.compilation.warn(call.node.where,
+                                    "this keeps only the last result; to reduce, put the scalar before the DSD");
+  }
   // With a scalar on both sides, as in @fadds(&sum, sum, dsd), the operation reduces into the destination.
   if (entry.operands[0].kind == OperandKind::pointer && entry.operands[1].kind == OperandKind::scalar && count > 2 &&
       is_vector(call[2])) {

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "sim/csl/code/optimise.h"
+#include "sim/csl/code/postorder.h"
 
 namespace tickmesh::csl::code {
 namespace {
@@ -60,22 +61,13 @@ bool join_runs(Function& function) {
 
 // Reverse postorder, which puts a branch's taken side first and a loop's exit after its body.
 void order_blocks(Function& function) {
-  constexpr BlockId unseen = UINT32_MAX;
-  std::vector<BlockId> place(function.blocks.size(), unseen);
-  std::vector<BlockId> postorder;
-  std::vector<std::pair<BlockId, bool>> stack{{0, false}};
-  while (!stack.empty()) {
-    const auto [id, is_finished] = stack.back();
-    stack.pop_back();
-    if (is_finished) postorder.push_back(id);
-    if (place[id] != unseen) continue;
-    place[id] = 0;
-    stack.emplace_back(id, true);
-    for_each_successor(function.blocks[id].exit, [&](BlockId to) { stack.emplace_back(to, false); });
-  }
+  const std::vector<BlockId> order =
+      postorder<BlockId>(function.blocks.size(), std::array{BlockId{0}},
+                         [&](BlockId id, auto visit) { for_each_successor(function.blocks[id].exit, visit); });
+  std::vector<BlockId> place(function.blocks.size());
   std::vector<Block> ordered;
-  ordered.reserve(postorder.size());
-  for (auto id = postorder.rbegin(); id != postorder.rend(); ++id) {
+  ordered.reserve(order.size());
+  for (auto id = order.rbegin(); id != order.rend(); ++id) {
     place[*id] = static_cast<BlockId>(ordered.size());
     ordered.push_back(std::move(function.blocks[*id]));
   }

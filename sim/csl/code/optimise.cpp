@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "sim/csl/code/postorder.h"
 #include "sim/csl/limits.h"
 
 namespace tickmesh::csl::code {
@@ -29,26 +30,17 @@ std::optional<std::size_t> direct_callee(const Instruction& instruction, std::si
 
 // The functions that can run. Callees come before their callers, except in a cycle.
 std::vector<std::size_t> callees_first(std::span<const Function> functions) {
-  std::vector<std::size_t> order;
-  std::vector<bool> seen(functions.size());
-  std::vector<std::pair<std::size_t, bool>> stack;  // a function, and whether its callees are done
-  for (std::size_t root = functions.size(); root-- > 0;) {
-    if (functions[root].is_entry) stack.emplace_back(root, false);
+  std::vector<std::size_t> entries;
+  for (std::size_t id = 0; id < functions.size(); ++id) {
+    if (functions[id].is_entry) entries.push_back(id);
   }
-  while (!stack.empty()) {
-    const auto [id, is_ready] = stack.back();
-    stack.pop_back();
-    if (is_ready) order.push_back(id);
-    if (seen[id]) continue;
-    seen[id] = true;
-    stack.emplace_back(id, true);
+  return postorder<std::size_t>(functions.size(), entries, [&](std::size_t id, auto visit) {
     for (const Block& block : functions[id].blocks) {
       for (const Instruction& instruction : block.code) {
-        if (const auto callee = direct_callee(instruction, functions.size())) stack.emplace_back(*callee, false);
+        if (const auto callee = direct_callee(instruction, functions.size())) visit(*callee);
       }
     }
-  }
-  return order;
+  });
 }
 
 // Replaces the call at this place with a copy of `callee`, whose stack memory goes `frame_offset` into the caller's.

@@ -149,6 +149,7 @@ Value Evaluator::tensor_access(const Node& node) {
   const Place tensor = place(node[0][0]);
   const Value base = tensor.type->is(TypeKind::pointer) ? read(tensor) : address_of(tensor);
 
+  constexpr Integer some_index = 127;  // to try an axis whose extent is not known yet
   std::vector<Integer> point(rank);
   std::vector<Integer> corner(rank);
   const Integer offset = tensor_index(node, *base.type, point);
@@ -159,7 +160,7 @@ Value Evaluator::tensor_access(const Node& node) {
     const Integer pitch = tensor_index(node, *base.type, point) - offset;
     point[axis] = 0;
     strides.push_back({types.comptime_int, pitch - reach});
-    corner[axis] = extents[axis].bits > 0 ? extents[axis].bits - 1 : 0;
+    corner[axis] = extents[axis].is_known() ? std::max<Integer>(extents[axis].bits - 1, 0) : some_index;
     reach += pitch * corner[axis];
   }
   if (tensor_index(node, *base.type, corner) != offset + reach) {

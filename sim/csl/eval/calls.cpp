@@ -70,7 +70,9 @@ Value Evaluator::call(const Node& node) {
   if (type.count != node.children.size() - 1) {
     refuse_count(callee.referent != nullptr ? callee.as_callable().name() : type.name(), type.count, node);
   }
-  for (std::size_t i = 0; i < type.count; ++i) arguments.push_back(evaluate_as(node[i + 1], type.fields[i].type));
+  for (std::size_t i = 0; i < type.count; ++i) {
+    arguments.push_back(emitter.snapshot(evaluate_as(node[i + 1], type.fields[i].type)));
+  }
   return call(callee, std::move(arguments), node);
 }
 
@@ -97,6 +99,7 @@ const Type* Evaluator::bind_generic(Callable& callable, const Node& site, std::v
     arguments.push_back(parameter->is_comptime ? evaluate_comptime(argument, type)
                         : type != nullptr      ? evaluate_as(argument, type)
                                                : require_value(evaluate(argument)));
+    arguments.back() = emitter.snapshot(arguments.back());
     frame.slot(parameter->slot) = {arguments.back()};
   }
   return type_in_callee(*function.type);

@@ -69,12 +69,16 @@ Value Evaluator::evaluate(const Node& node, const Type* hint) {
   return evaluate_node(node, hint);
 }
 
+void Evaluator::check_depth() const {
+  if (depth_ > limits::evaluation_depth) {
+    throw Problem("expressions and compile-time calls are nested more than {} deep", limits::evaluation_depth);
+  }
+}
+
 Value Evaluator::evaluate_node(const Node& node, const Type* hint) {
   const Scoped deeper(depth_, depth_ + 1);
   return at(node.where, [&] {
-    if (depth_ > limits::evaluation_depth) {
-      throw Problem("expressions and compile-time calls are nested more than {} deep", limits::evaluation_depth);
-    }
+    check_depth();
     code::Builder* builder = emitter.builder;
     if (builder == nullptr) return dispatch(node, hint);
     // Code from our libraries is shown at the user's call.

@@ -66,6 +66,7 @@ class Evaluator {
   Value make_struct(std::vector<Field> fields, std::vector<Value> values);
   // Compile-time loops may go on for as long as they configure PEs.
   void note_progress() { steps_ = 0; }
+  void charge(std::uint64_t steps) { steps_ += steps; }
 
   // Gives a Problem that `action` throws the place `where`.
   template <typename Action>
@@ -105,6 +106,7 @@ class Evaluator {
   Value binary_operation(const Node& node, const Type* hint);
   Value builtin(const Node& node);
   void step();
+  void check_depth() const;
   [[nodiscard]] Phase comptime_phase() const { return phase_ == Phase::run_time ? Phase::pure : phase_; }
 
   [[noreturn]] void fail(Location where, const Problem& problem) const;

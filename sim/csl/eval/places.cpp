@@ -85,8 +85,10 @@ Value Evaluator::member(const Value& object, const Node& node, const std::string
 
 Place Evaluator::place(const Node& node) {
   const Scoped deeper(depth_, depth_ + 1);
-  if (depth_ > limits::evaluation_depth) evaluate_node(node, nullptr);  // which refuses it
-  return at(node.where, [&] { return place_of_node(node); });
+  return at(node.where, [&] {
+    check_depth();
+    return place_of_node(node);
+  });
 }
 
 Place Evaluator::place_of_node(const Node& node) {
@@ -305,7 +307,9 @@ Value Evaluator::assign(const Node& node) {
   if (!is_cell) value = evaluate(node[1], is_shift(node.op) ? types.u16 : target.type);
   if (!value.returns()) return value;
   if (node.op != Operator::none) value = binary(emitter, node.op, read(target), value);
-  write(target, coerce(emitter, value, target.type));
+  value = coerce(emitter, value, target.type);
+  // A literal's parts may be parts of the target, and are stored one by one.
+  write(target, value.form == Form::in_parts ? emitter.snapshot(value) : value);
   return nothing();
 }
 

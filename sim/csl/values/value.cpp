@@ -59,7 +59,8 @@ Parts::Parts(std::vector<Value> items) : items_(std::move(items)) {
     throw Problem("compile-time arrays and structs hold more than {} elements in all", limits::live_elements);
   }
   live_elements += items_.size();
-  unpaid_steps += items_.size() / limits::elements_in_a_step;
+  unpaid_steps += items_.size() /
+                  (items_.size() > limits::large_array ? limits::large_elements_in_a_step : limits::elements_in_a_step);
 }
 
 std::size_t Parts::take_steps() { return std::exchange(unpaid_steps, 0); }

@@ -27,6 +27,29 @@ TEST(Literals, MayBeCb16AtCompileTime) {
             "");
 }
 
+TEST(Aggregates, AreValuesInLiteralsArgumentsAndCaptures) {
+  EXPECT_EQ(
+      run_both_ways(R"(
+    var a = [2]V{V{.x = hide(@as(i16, 1)), .y = 2}, V{.x = 3, .y = 4}};
+    a = [2]V{a[1], a[0]};
+    @assert(a[0].x == 3 and a[1].x == 1);
+    flip(&a[0], a[0]);
+    @assert(a[0].x == 4 and a[0].y == 3);
+    for (a) |v, i| {
+      a[i].x = 0;
+      @assert(v.x != 0);
+    })",
+                    "const V = struct { x: i16, y: i16 }; fn flip(to: *V, v: V) void { to.*.x = v.y; to.*.y = v.x; }"),
+      "");
+}
+
+TEST(TensorAccesses, MustBeAffineWhateverTheirExtent) {
+  EXPECT_THAT(
+      error_in("const n = hide(@as(u16, 4)); const d = @get_dsd(mem1d_dsd, .{.tensor_access = |i|{n} -> a[i * i]});",
+               "var a: [16]u16;"),
+      HasSubstr("must be affine"));
+}
+
 TEST(Operators, BindAsInZig) {
   EXPECT_EQ(run_both_ways(R"(
     const one = hide(@as(u16, 1));
