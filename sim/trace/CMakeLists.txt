@@ -9,7 +9,8 @@ set(fst_sources ${fst_folder}/fastlz.c ${fst_folder}/fstapi.c ${fst_folder}/lz4.
 set_source_files_properties(${fst_sources} PROPERTIES LANGUAGE CXX)
 add_library(tickmesh_fst OBJECT ${fst_sources})
 set_target_properties(tickmesh_fst PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
-target_compile_definitions(tickmesh_fst PRIVATE FST_CONFIG_INCLUDE="fst_config.h")
+target_compile_definitions(tickmesh_fst PRIVATE FST_CONFIG_INCLUDE="sim/trace/fst_hooks.h")
+target_include_directories(tickmesh_fst PRIVATE ${PROJECT_SOURCE_DIR} ${fst_folder})
 target_compile_options(tickmesh_fst PRIVATE -w -g0 -O1 -fno-sanitize=all)
 
 tickmesh_library(

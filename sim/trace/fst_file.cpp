@@ -1,8 +1,11 @@
 // GTKWave's compressed format, through its own writer.
 #include <fstapi.h>
 
+#include <utility>
+
 #include "common/error.h"
 #include "common/partial_file.h"
+#include "sim/trace/fst_hooks.h"
 #include "sim/trace/wave_file.h"
 
 namespace tickmesh::sim {
@@ -44,9 +47,9 @@ class FstFile final : public WaveFile {
   // The writer reports no errors, so the test of a file is whether it opens again.
   void close() override {
     writer_.reset();
-    void* const reader = fstReaderOpen(file_.path().c_str());
+    void* const reader = std::exchange(fst_scratch_failed, false) ? nullptr : fstReaderOpen(file_.path().c_str());
     if (reader == nullptr) {
-      throw InputError("cannot write {}: it is incomplete; is the disk full?", file_.destination().string());
+      throw InputError("cannot write {}: it is incomplete; is its disk, or /tmp, full?", file_.destination().string());
     }
     fstReaderClose(reader);
     file_.commit();

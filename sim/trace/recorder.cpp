@@ -102,7 +102,16 @@ void Recorder::finish(Cycle end) {
   open_window();
   phase_ = Phase::finished;
   end = std::max(scene_.from, std::min(std::max(end, next_cycle_), until_));
-  for (const auto& sink : sinks_) sink->finish(end, activities_);
+  // One file that cannot be written must not cost the others.
+  std::exception_ptr failure;
+  for (const auto& sink : sinks_) {
+    try {
+      sink->finish(end, activities_);
+    } catch (const InputError&) {
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace tickmesh::sim

@@ -47,10 +47,15 @@ def test_a_full_disk_keeps_what_was_there(cli, name):
 
 
 def test_a_full_disk_keeps_the_earlier_fst_file(cli):
-    """GTKWave's writer maps scratch files without checking that they were written, so here the run dies on SIGBUS."""
     Path("wave.fst").write_text("earlier")
-    assert cli("run", "empty_launch", "--wave=wave.fst", preexec_fn=files_of_at_most(1000)).returncode != 0
+    assert cli("run", "empty_launch", "--wave=wave.fst", preexec_fn=files_of_at_most(1000)).returncode == 2
     assert Path("wave.fst").read_text() == "earlier"
+
+
+def test_one_trace_that_cannot_be_written_does_not_cost_another(cli):
+    few = ["--cycles=0:1", "--region=0,0,1,1"]
+    assert cli("run", "empty_launch", "--wave=/dev/full", "--trace=kept.pftrace", *few).returncode == 2
+    assert Path("kept.pftrace").stat().st_size > 0
 
 
 def test_a_kill_keeps_the_earlier_waveform(program):
