@@ -47,6 +47,7 @@ void PartialFile::write(std::initializer_list<std::string_view> parts) {
     }
   }
   sync();
+  is_synced_ = true;
 }
 
 // NFS and quotas report a full disk only here.
@@ -56,7 +57,7 @@ void PartialFile::sync() const {
 
 void PartialFile::commit() {
   if (target_.empty()) return;
-  sync();
+  if (!is_synced_) sync();
   if (std::rename(path_.c_str(), target_.c_str()) != 0) cannot_write(destination_);
   target_.clear();
 }

@@ -36,6 +36,7 @@ class PartialFile {
   std::filesystem::path target_;  // without links; empty when there is nothing to rename
   std::filesystem::path path_;
   int descriptor_ = -1;
+  bool is_synced_ = false;
 };
 
 }  // namespace tickmesh

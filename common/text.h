@@ -26,6 +26,12 @@ inline std::vector<std::string> split_items(std::string_view list, char separato
   return items;
 }
 
+inline std::string replaced(std::string text, std::string_view part, std::string_view by) {
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += by.size())
+    text.replace(at, part.size(), by);
+  return text;
+}
+
 // Unless the text is anything more than one such number.
 template <typename Number, typename... Base>
 std::optional<Number> parse_exactly(std::string_view text, Base... base) {

@@ -1,8 +1,7 @@
 #include "common/toml_text.h"
 
-#include <fstream>
-
 #include "common/error.h"
+#include "common/read_file.h"
 
 namespace tickmesh {
 
@@ -28,15 +27,8 @@ void check_key_depth(std::string_view toml, std::string_view source) {
 }
 
 std::string read_toml_text(const std::filesystem::path& file) {
-  constexpr std::uintmax_t max_bytes = 16 << 20;
-  std::error_code error;
-  const std::uintmax_t bytes = std::filesystem::file_size(file, error);
-  if (error) throw InputError("{}: {}", file.string(), error.message());
-  if (bytes > max_bytes) throw InputError("{}: larger than {} MiB", file.string(), max_bytes >> 20);
-  std::string text(bytes, '\0');
-  if (!std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text))) {
-    throw InputError("{}: it cannot be read", file.string());
-  }
+  constexpr std::uint64_t max_bytes = 16 << 20;
+  std::string text = read_file(file, max_bytes);
   check_key_depth(text, file.native());
   return text;
 }

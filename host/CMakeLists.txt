@@ -1,4 +1,5 @@
 add_subdirectory(settings)
+add_subdirectory(process)
 add_subdirectory(device)
 add_subdirectory(timing)
 add_subdirectory(results)

@@ -1,8 +1,10 @@
 // The types that a copy or a launch can carry. On the host each takes one 32-bit word, from the lowest bit.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -32,6 +34,12 @@ inline constexpr std::array<ElementTraits, 7> element_traits{{
 }};
 
 constexpr const ElementTraits& traits(ElementType type) { return element_traits[static_cast<std::size_t>(type)]; }
+constexpr std::optional<ElementType> element_type_named(std::string_view name) {
+  const auto* found = std::ranges::find(element_type_names, name);
+  if (found == element_type_names.end()) return std::nullopt;
+  return static_cast<ElementType>(found - element_type_names.begin());
+}
+
 constexpr std::string_view name_of(ElementType type) { return element_type_names[static_cast<std::size_t>(type)]; }
 
 using Number = std::variant<std::int64_t, double>;

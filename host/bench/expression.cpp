@@ -193,12 +193,12 @@ class Expression::Parser {
     const char* end = rest_.data() + rest_.size();
     Whole integer = 0;
     double real = 0;
-    const auto as_integer =
-        accept("0x") ? std::from_chars(rest_.data(), end, integer, 16) : std::from_chars(rest_.data(), end, integer);
+    const bool is_hex = accept("0x");
+    const auto as_integer = std::from_chars(rest_.data(), end, integer, is_hex ? 16 : 10);
     const auto as_real = std::from_chars(rest_.data(), end, real);
-    const bool is_real = as_real.ptr > as_integer.ptr;
+    const bool is_real = !is_hex && as_real.ptr > as_integer.ptr;
     const auto parsed = is_real ? as_real : as_integer;
-    if (parsed.ec != std::errc()) fail("a number of at most 64 bits");
+    if (parsed.ec != std::errc()) fail("a number below 2^63");
     rest_ = {parsed.ptr, end};
     return add({.constant = is_real ? Number(real) : Number(integer)});
   }
@@ -275,7 +275,11 @@ Number Expression::evaluate(const Node& node, Bindings& bindings) const {
 
 Whole Expression::terms_of(const Node& sum, Bindings& bindings) const {
   const Whole count = whole(evaluate(nodes_[sum.operands[0]], bindings));
-  if (count > max_terms) throw InputError("a sum may have at most {} terms, not {}", max_terms, count);
+  const double terms = static_cast<double>(count) * std::max(1.0, sum.which == 0 ? 1 : bindings.terms[sum.which - 1]);
+  if (terms > max_terms) {
+    throw InputError("a sum may have at most {} terms, with those of the sums in it, not {:.0f}", max_terms, terms);
+  }
+  bindings.terms[sum.which] = terms;
   return count;
 }
 

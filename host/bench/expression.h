@@ -33,6 +33,8 @@ struct Bindings {
 
   // Replaces each integer i of the row with array[y, x, i].
   std::function<void(std::size_t array, std::int64_t y, std::int64_t x, std::span<Number> row)> look_up{};
+
+  std::array<double, max_variables> terms{};  // scratch: those of a variable's sum, times those of the sums around it
 };
 
 class Expression {

@@ -16,13 +16,12 @@ std::vector<std::uint32_t> argument_words(const Device& device, const Launch& la
   std::vector<std::uint32_t> words;
   for (const Symbol::Parameter& parameter : function.parameters) {
     const Number argument = launch.arguments[words.size()];
-    const auto* name = std::ranges::find(element_type_names, parameter.type);
-    const auto type = static_cast<ElementType>(name - element_type_names.begin());
-    if (name == element_type_names.end() || !holds(type, argument)) {
+    const std::optional<ElementType> type = element_type_named(parameter.type);
+    if (!type || !holds(*type, argument)) {
       throw InputError("{} cannot be passed as '{}: {}' of '{}'", to_string(argument), parameter.name, parameter.type,
                        function.name);
     }
-    words.push_back(to_word(type, argument));
+    words.push_back(to_word(*type, argument));
   }
   return words;
 }

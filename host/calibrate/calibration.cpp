@@ -57,6 +57,8 @@ Calibration calibrate(const FitFile& fit, const CalibrationOptions& options) {
   for (const Unknown& unknown : fit.unknowns) {
     values.push_back(std::clamp(fit.base.get(unknown.key), unknown.least, unknown.most));
   }
+  // A mistake in a run that is left out must not cost a whole search.
+  if (!fit.unknowns.empty()) must_predict(model, values, true);
   std::map<Values, std::vector<double>> modelled{{values, must_predict(model, values, false)}};
 
   Calibration result{fit.base};
@@ -78,7 +80,11 @@ Calibration calibrate(const FitFile& fit, const CalibrationOptions& options) {
       const bool has_effect = found.has_effect[i] || found.values[i] != values[i];
       result.figures.push_back({unknown, fit.base.get(unknown.key), found.values[i], has_effect});
       result.profile.set(unknown.key, found.values[i]);
-      if (has_effect) result.profile.provenance[unknown.key] = {sim::Profile::Basis::fitted, fit.source};
+      if (has_effect) {
+        result.profile.provenance[unknown.key] = {sim::Profile::Basis::fitted, fit.source};
+      } else if (found.values[i] != fit.base.get(unknown.key)) {
+        result.profile.provenance[unknown.key] = {sim::Profile::Basis::assumed, "a bound of the fit"};
+      }
     }
     values = found.values;
   }

@@ -1,4 +1,4 @@
-// Fits a profile to measured runs. The runs that are left out are simulated only once the figures are final.
+// Fits a profile to measured runs. The search never sees the runs that are left out.
 #pragma once
 
 #include <cstddef>

@@ -6,6 +6,7 @@
 
 #include "host/calibrate/quantity.h"
 #include "host/import/table.h"
+#include "host/inspect/stamps.h"
 #include "host/regress/case.h"
 #include "host/settings/data_folder.h"
 #include "sim/fabric/timing.h"
@@ -96,7 +97,7 @@ class FitReader {
     const std::string folder_key = key + ".folder";
     const fs::path folder = file_.path(folder_key);
     const RunRecord record = file_.blame(folder_key, [&] { return read_run(folder); });
-    const Decoded decoded = decode(record.dump);
+    const Decoded decoded = record.truth ? decode(record.dump) : decode_and_inspect(record.dump);
     for (const Finding& finding : decoded.findings) {
       if (finding.fails) file_.refuse(folder_key, fmt::format("its stamps are not fit to use: {}", finding.message));
     }
@@ -114,7 +115,13 @@ class FitReader {
     for (const auto& [name, text] : recorded) {
       // These made the measurement what it is, and are for the fit to find.
       if (name.starts_with("profile.") || name.starts_with("simulator.")) continue;
-      replace_setting(run.settings, name, given_at((folder / "run.json").string(), text));
+      // The scenario's own value knows the folder that a path in it starts from.
+      if (run.settings.has(name) && spelt(run.settings.value(name)) == text) continue;
+      if (text.starts_with('[')) {
+        override_setting(run.settings, fmt::format("{}={}", name, text));
+      } else {
+        replace_setting(run.settings, name, given_at((folder / "run.json").string(), text));
+      }
     }
     prepare(key, run);
     if (!run.scenario) file_.refuse(folder_key, "a command leaves no run folder; give its figures in 'measured'");

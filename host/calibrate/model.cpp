@@ -7,8 +7,8 @@
 
 #include "host/calibrate/quantity.h"
 #include "host/device/simulated/simulated_device.h"
+#include "host/process/workers.h"
 #include "host/regress/case.h"
-#include "host/regress/workers.h"
 
 namespace tickmesh::host::calibrate {
 namespace {
@@ -19,7 +19,7 @@ constexpr char bad_input = 'i';
 constexpr char failed = 'f';
 
 // Throws what the worker caught.
-void take_answer(const MeasuredRun& run, const regress::JobEnd& end, std::vector<double>& values) {
+void take_answer(const MeasuredRun& run, const JobEnd& end, std::vector<double>& values) {
   const std::string answer = end.answer.value_or(failed + end.why_none);
   if (answer.front() == gave_values) {
     std::istringstream numbers(answer.substr(1));
@@ -87,13 +87,13 @@ std::vector<Prediction> Model::predict(std::span<const Values> candidates, bool 
   for (std::size_t run = 0; run < fit_.runs.size(); ++run) {
     if (fit_.runs[run].left_out == left_out) runs.push_back(run);
   }
-  std::vector<regress::JobEnd> ends(candidates.size() * runs.size());
-  std::vector<regress::Job> jobs;
+  std::vector<JobEnd> ends(candidates.size() * runs.size());
+  std::vector<Job> jobs;
   for (std::size_t job = 0; job < ends.size(); ++job) {
     jobs.push_back({[&, job] { return answer(runs[job % runs.size()], candidates[job / runs.size()]); }, time_limit_,
-                    [&, job](const regress::JobEnd& end) { ends[job] = end; }});
+                    [&, job](const JobEnd& end) { ends[job] = end; }});
   }
-  if (const int signal = regress::run_jobs(jobs, jobs_, [] {})) {
+  if (const int signal = run_jobs(jobs, jobs_, [] {})) {
     // Ending on the signal tells a calling shell to stop too.
     std::raise(signal);
     throw Failure("the fit was interrupted");

@@ -19,11 +19,12 @@ constexpr std::size_t max_shown_values = 6;
 constexpr double float32_precision = 2e-7;
 
 // In the order of Sense.
-constexpr std::array<std::string_view, 6> vocabulary{
+constexpr std::array<std::string_view, 7> vocabulary{
     " start starts started begin end ends ended stop stamp stamps timestamp timestamps ts tsc tic toc ref refs "
     "reference counter counters raw word words buf buffer memcpy hwl at marker markers offset offsets ",
     " cycle cycles cyc ticks elapsed duration durations latency span makespan time times runtime perf us ns ms ",
     " mean average avg median max maximum min minimum slowest fastest worst longest shortest ",
+    " mean average avg ",
     " span makespan ",
     " total ",
     " repeat repeats reps repetitions iter iters iterations loop loops count steps runs ",
@@ -39,11 +40,11 @@ struct Number {
   double tolerance = 0;
 };
 
-// A whole number may have been rounded down, and any other to its last digit.
+// Any but a whole number was rounded to its last digit.
 double rounding_of(std::string_view digits) {
   const std::size_t mark = std::min(digits.find_first_of("eE"), digits.size());
   const std::size_t point = digits.find('.');
-  if (point == std::string_view::npos && mark == digits.size()) return 0.999;
+  if (point == std::string_view::npos && mark == digits.size()) return whole_rounding;
   const int exponent = mark < digits.size() ? std::atoi(std::string(digits.substr(mark + 1)).c_str()) : 0;
   const auto decimals = static_cast<int>(point < mark ? mark - point - 1 : 0);
   return 0.501 * std::pow(10.0, exponent - decimals);

@@ -9,6 +9,9 @@
 
 namespace tickmesh::host::check {
 
+// A whole number may have been rounded down.
+inline constexpr double whole_rounding = 0.999;
+
 struct Figure {
   // Together, these find the same figure in another run. Figures of one `column` differ only in their row.
   std::string column;
@@ -24,6 +27,7 @@ struct Figure {
   bool opaque = false;   // the value is only a hash of a file that we cannot read
 
   [[nodiscard]] std::string name() const;
+  [[nodiscard]] bool is_result_file() const { return file.ends_with("perf_cycles.npy"); }
   [[nodiscard]] bool is_close(double value, double expected) const;
 };
 
@@ -35,6 +39,7 @@ enum class Sense : std::uint8_t {
   stamp,      // "start", "tsc"
   duration,   // "cycles", "elapsed"
   statistic,  // "mean", "max"
+  mean,
   span,
   total,
   count,  // "repeats"

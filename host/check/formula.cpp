@@ -47,6 +47,7 @@ std::pair<std::uint64_t, std::uint64_t> misread_pair(Misread misread, std::uint6
                                                                                         << 16U};
 }
 
+// Not Timestamp's, so that the truth owes nothing to our own decoder.
 std::int64_t difference(std::uint64_t later, std::uint64_t earlier) {
   return static_cast<std::int64_t>((later - earlier) << 16U) >> 16U;
 }
@@ -176,6 +177,11 @@ std::vector<double> evaluate(const Formula& formula, const StampTable& table) {
 
 bool matches(const Figure& figure, const std::vector<double>& expected) {
   return std::ranges::equal(figure.values, expected, [&](double a, double b) { return figure.is_close(a, b); });
+}
+
+bool contradicts(const Figure& figure, Statistic statistic) {
+  if (says(figure, Sense::span)) return statistic != Statistic::span;
+  return says(figure, Sense::mean) && statistic == Statistic::min;
 }
 
 std::optional<Fault> fault_of(const Formula& formula, const StampTable& table) {

@@ -54,6 +54,9 @@ std::vector<double> evaluate(const Formula& formula, const StampTable& table);
 
 bool matches(const Figure& figure, const std::vector<double>& expected);
 
+// Whether the figure's words say that it is another statistic.
+bool contradicts(const Figure& figure, Statistic statistic);
+
 // What is wrong with the formula's alignment, order or divisor.
 std::optional<Fault> fault_of(const Formula& formula, const StampTable& table);
 

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "common/error.h"
-#include "host/results/temporary_folder.h"
+#include "common/temporary_folder.h"
 
 namespace tickmesh::host::check {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "host/sdk/supervisor.h"
+#include "host/process/supervisor.h"
 
 namespace tickmesh::host::check {
 

@@ -17,6 +17,7 @@ add_executable(
   main.cpp
   regress.cpp
   replay.cpp
+  replay_report.cpp
   report.cpp
   run.cpp
   subcommand.cpp

@@ -1,7 +1,7 @@
 // tickmesh agent: hands out the one file that goes beside a real system.
 #include "common/error.h"
+#include "common/read_file.h"
 #include "host/cli/subcommands.h"
-#include "host/device/wire/sources.h"
 #include "host/settings/data_folder.h"
 
 namespace tickmesh::host::cli {
@@ -9,8 +9,7 @@ namespace {
 
 Exit print_agent(const Arguments& arguments) {
   const std::filesystem::path file = std::filesystem::absolute(data_folder() / "sdk/agent.py");
-  const std::string text = wire::source_text(file);
-  if (text.empty()) throw InputError("cannot read {}", file.string());
+  const std::string text = read_file(file);
   fmt::print("{}", arguments.has("path") ? file.string() + "\n" : text);
   return Exit::passed;
 }

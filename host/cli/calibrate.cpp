@@ -3,11 +3,11 @@
 #include <cmath>
 #include <utility>
 
+#include "common/processors.h"
 #include "common/status_line.h"
 #include "host/calibrate/calibration.h"
 #include "host/cli/report.h"
 #include "host/cli/subcommands.h"
-#include "host/regress/workers.h"
 
 namespace tickmesh::host::cli {
 namespace {
@@ -92,7 +92,7 @@ Json calibration_json(const Calibration& result) {
 
 Calibration fit_with_progress(const calibrate::FitFile& fit, Settings options) {
   Calibration result = calibrate::calibrate(
-      fit, {options.integer("--jobs", regress::usable_processors(), 1, most_fit_jobs),
+      fit, {options.integer("--jobs", usable_processors(), 1, most_fit_jobs),
             Seconds(options.integer("--timeout", default_run_seconds, 1)),
             [](std::size_t tried) { draw_status(fmt::format("{} sets of figures tried", tried)); }});
   draw_status("");

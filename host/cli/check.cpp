@@ -72,6 +72,9 @@ check::DecoderCheck read_decoder_check(const Arguments& arguments) {
   } else if (arguments.command.empty() && words[0].ends_with(".py")) {
     throw InputError("name the function, as in {0}:decode; or to run it as a program, give '-- python3 {0}'", words[0]);
   } else {
+    for (const char* option : {"args", "form", "dtype"}) {
+      if (arguments.has(option)) throw InputError("--{} is only for FILE.py:FUNCTION", option);
+    }
     wanted.open = [=] { return check::program_subject(words, layout, seconds); };
   }
   return wanted;

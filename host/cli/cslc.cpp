@@ -45,14 +45,12 @@ std::optional<Pair> pair_option(const Arguments& arguments, std::string_view opt
 // The lists of a repeated option merge.
 NamedIntegers named_integers(const Arguments& arguments, std::string_view option) {
   NamedIntegers values;
-  for (const std::string& list : arguments.values(option)) {
-    for (const std::string& item : split_items(list)) {
-      const std::vector<std::string> parts = split_items(item, ':');
-      if (parts.size() != 2) throw InputError("--{} takes NAME:VALUE pairs, not '{}'", option, item);
-      const std::int64_t value = parse_integer(option, parts[1]);
-      if (values.try_emplace(parts[0], value).first->second != value) {
-        throw InputError("--{} gives {} two values, {} and {}", option, parts[0], values[parts[0]], value);
-      }
+  for (const std::string& item : arguments.items(option)) {
+    const std::vector<std::string> parts = split_items(item, ':');
+    if (parts.size() != 2) throw InputError("--{} takes NAME:VALUE pairs, not '{}'", option, item);
+    const std::int64_t value = parse_integer(option, parts[1]);
+    if (values.try_emplace(parts[0], value).first->second != value) {
+      throw InputError("--{} gives {} two values, {} and {}", option, parts[0], values[parts[0]], value);
     }
   }
   return values;

@@ -5,8 +5,8 @@
 #include "host/cli/subcommands.h"
 #include "host/cli/trace_options.h"
 #include "host/device/recorded/recording_file.h"
+#include "host/process/supervisor.h"
 #include "host/sdk/session.h"
-#include "host/sdk/supervisor.h"
 
 namespace tickmesh::host::cli {
 namespace {

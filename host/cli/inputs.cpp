@@ -62,6 +62,10 @@ Origin read_origin(const Arguments& arguments, std::size_t place) {
   throw InputError("--origin: '{}' is neither simulated nor measured", name);
 }
 
+bool are_all_run_folders(const Arguments& arguments) {
+  return std::ranges::all_of(arguments.operands, [](const std::string& path) { return is_run_folder(path); });
+}
+
 }  // namespace
 
 std::vector<Option> with_input_options(std::vector<Option> own) {
@@ -83,7 +87,7 @@ double read_tolerance(const Arguments& arguments, std::string_view option, bool 
 }
 
 void refuse_needless_options(const Arguments& arguments) {
-  if (!std::ranges::all_of(arguments.operands, [](const std::string& path) { return is_run_folder(path); })) return;
+  if (!are_all_run_folders(arguments)) return;
   for (const Option& option : file_options) {
     if (!arguments.has(option.name)) continue;
     throw InputError("--{}: {}/run.json already says this", option.name, arguments.operands[0]);
@@ -97,7 +101,9 @@ Times read_times(std::span<const std::string> paths, const Arguments& arguments,
   if (source.origin == Origin::unstated) source.origin = read_origin(arguments, place);
   if (auto* run = std::get_if<RunRecord>(&source.content)) apply_sync(run->dump, options);
   std::optional<std::int64_t> repeats;
-  if (options.has("--repeats")) repeats = options.integer_in("--repeats", 1, INT64_MAX);
+  // Beside other files, it is they that the option describes.
+  const bool knows_repeats = is_run_folder(paths[0]) && !are_all_run_folders(arguments);
+  if (options.has("--repeats") && !knows_repeats) repeats = options.integer_in("--repeats", 1, INT64_MAX);
   return inspect(std::move(source), repeats);
 }
 

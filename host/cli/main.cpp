@@ -12,11 +12,12 @@
 namespace tickmesh::host::cli {
 namespace {
 
+// In the order of the help.
 std::vector<Subcommand> subcommands() {
   return {
-      run_subcommand(),  // one a line, in the order of the help
-      decode_subcommand(),  compare_subcommand(), bench_subcommand(), exec_subcommand(),      check_subcommand(),
-      regress_subcommand(), replay_subcommand(),  agent_subcommand(), calibrate_subcommand(), cslc_subcommand(),
+      run_subcommand(),   decode_subcommand(),    compare_subcommand(), bench_subcommand(),
+      exec_subcommand(),  check_subcommand(),     regress_subcommand(), replay_subcommand(),
+      agent_subcommand(), calibrate_subcommand(), cslc_subcommand(),
   };
 }
 

@@ -24,6 +24,9 @@ void refuse_clashes(const Arguments& arguments) {
   }
   const DeviceChoice device = arguments.device();
   if (device.kind == DeviceChoice::Kind::recording) throw InputError("--device: a recording goes with exec");
+  if (!device.is_simulator() && arguments.has("jobs")) {
+    throw InputError("--jobs works only with --device sim, since a system takes one program at a time");
+  }
   if (!device.is_simulator() && arguments.has("update")) {
     throw InputError("--update works only with --device sim, since the expected results are the model's");
   }
@@ -33,11 +36,6 @@ regress::RegressionOptions read_options(const Arguments& arguments) {
   regress::RegressionOptions options;
   options.selection = {arguments.operands, arguments.assignments(), arguments.value("filter"), arguments.values("case"),
                        arguments.device()};
-  if (!options.selection.device.is_simulator()) {
-    // A system takes one program at a time, and a later run on the model must not replace its results.
-    options.jobs = 1;
-    options.out /= "hardware";
-  }
   for (const char* key : {"timeout", "tolerance"}) {
     if (const auto given = arguments.value(key)) {
       options.selection.assignments.push_back(fmt::format("regress.{}={}", key, *given));
@@ -46,6 +44,11 @@ regress::RegressionOptions read_options(const Arguments& arguments) {
   if (const auto shard = arguments.value("shard")) options.shard = regress::Shard::parse(*shard);
   if (const auto out = arguments.value("out")) options.out = *out;
   if (arguments.has("jobs")) options.jobs = arguments.as_settings().integer_in("--jobs", 1, max_processes);
+  if (!options.selection.device.is_simulator()) {
+    // A system takes one program at a time, and a later run on the model must not replace its results.
+    options.jobs = 1;
+    options.out /= "hardware";
+  }
   options.resume = arguments.has("resume");
   options.update = arguments.has("update");
   return options;

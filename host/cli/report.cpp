@@ -79,8 +79,8 @@ void Report::add_times(const Dump& dump, const Decoded& decoded, const TruthChec
                        std::optional<double> clock_hz) {
   const Layout& layout = dump.layout;
   const std::string_view origin = sync_origin_names.at(static_cast<std::size_t>(layout.sync.origin));
-  const double uncorrected = static_cast<double>(uncorrected_span(layout, dump.extent, dump.views()).count()) /
-                             static_cast<double>(dump.repeats);
+  const double uncorrected =
+      to_double(uncorrected_span(layout, dump.extent, dump.views())) / static_cast<double>(dump.repeats);
   json.update({{"width", dump.extent.width},
                {"height", dump.extent.height},
                {"repeats", dump.repeats},

@@ -1,6 +1,7 @@
 // tickmesh run: one scenario, decoded and held against the truth.
 #include "host/scenario/run.h"
 
+#include "common/read_file.h"
 #include "common/status_line.h"
 #include "host/cli/report.h"
 #include "host/cli/subcommands.h"
@@ -72,6 +73,11 @@ Exit run(const Arguments& arguments) {
   scenario.simulator.trace = read_trace_options(arguments);
   const std::optional<std::string> out = arguments.value("out");
   if (out) check_run_destination(*out);
+  for (const char* option : {"wave", "trace", "report"}) {
+    if (const auto file = arguments.value(option); file && out && lies_within(*file, *out)) {
+      throw InputError("--{}: the run folder {} holds only the run; write this beside it", option, *out);
+    }
+  }
   std::optional<StagedFile> page_file = open_output(arguments, "report", ".html");
   std::optional<StatusLine> status(scenario.name);
   const Outcome outcome = run_scenario(scenario, arguments.device());

@@ -1,6 +1,7 @@
 #include "host/cli/subcommand.h"
 
 #include <algorithm>
+#include <array>
 #include <sstream>
 
 #include <boost/program_options/options_description.hpp>
@@ -35,7 +36,12 @@ po::options_description describe_options(const Subcommand& subcommand) {
   return description;
 }
 
-std::vector<po::option> parse_options(const Subcommand& subcommand, const std::vector<std::string>& words) {
+std::vector<po::option> parse_options(const Subcommand& subcommand, std::vector<std::string> words) {
+  // Or one of these would take the next word for its value.
+  for (const Option& option : subcommand.options) {
+    const std::string flag = fmt::format("--{}", option.name);
+    if (option.value == "[BOOL]") std::ranges::replace(words, flag, flag + "=true");
+  }
   const po::options_description description = describe_options(subcommand);
   // An abbreviation that works today would break when a later option shares its prefix.
   const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
@@ -48,6 +54,18 @@ std::vector<po::option> parse_options(const Subcommand& subcommand, const std::v
     throw InputError("{} has no option '{}'{}", subcommand.name, typed, did_you_mean(typed, known));
   } catch (const po::error& error) {
     throw InputError("{}", error.what());
+  }
+}
+
+// An option whose value was forgotten takes the next word, which may be another option, or a scenario to overwrite.
+void check_value(const po::option& option) {
+  constexpr std::array outputs{"benchmark_out", "junit", "markdown", "trace", "wave"};
+  if (option.original_tokens.size() != 2) return;
+  const std::string& word = option.original_tokens[1];
+  if (word.starts_with("--") && option.string_key != "sbatch")
+    throw InputError("--{} needs a value", option.string_key);
+  if (word.ends_with(".toml") && std::ranges::count(outputs, option.string_key) != 0) {
+    throw InputError("--{} needs a file to write, and {} is an input", option.string_key, word);
   }
 }
 
@@ -105,6 +123,7 @@ Arguments parse_arguments(const Subcommand& subcommand, std::span<const std::str
   const auto dashes = subcommand.takes_command ? std::ranges::find(words, "--") : words.end();
   if (dashes != words.end()) arguments.command.assign(dashes + 1, words.end());
   for (const po::option& option : parse_options(subcommand, {words.begin(), dashes})) {
+    check_value(option);
     auto& values = option.position_key >= 0 ? arguments.operands : arguments.options[option.string_key];
     values.insert(values.end(), option.value.begin(), option.value.end());
   }

@@ -43,7 +43,7 @@ struct Arguments {
 
 struct Option {
   std::string_view name;   // "out", or "out,o" to have a short form too
-  std::string_view value;  // what help calls the value; empty for a flag, or "[BOOL]" for one that may take a value
+  std::string_view value;  // what help calls the value: empty for a flag, or "[BOOL]" or "[FILE]" if it is optional
   std::string_view help;
 };
 

@@ -2,9 +2,10 @@
 
 #include <unistd.h>
 
-#include <charconv>
 #include <filesystem>
 #include <ranges>
+
+#include "common/text.h"
 
 namespace tickmesh::host::cli {
 namespace {
@@ -16,10 +17,8 @@ template <typename Number>
 std::vector<std::optional<Number>> fields_of(std::string_view text, char separator) {
   std::vector<std::optional<Number>> fields;
   for (const auto field : std::views::split(text, separator)) {
-    std::optional<Number>& number = fields.emplace_back();
-    if (field.empty()) continue;
-    const auto [end, error] = std::from_chars(field.begin(), field.end(), number.emplace());
-    if (error != std::errc() || end != field.end()) return {};
+    fields.push_back(parse_exactly<Number>({field.begin(), field.end()}));
+    if (!fields.back() && !field.empty()) return {};
   }
   return fields;
 }

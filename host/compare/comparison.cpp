@@ -247,8 +247,8 @@ Comparison compare(const Times& a, const Times& b, const CompareOptions& options
       return compare(first, second, options);
     } else {
       throw InputError(
-          "of {} and {}, one is a mesh and the other a table; a table is a mesh when it has x, y and one "
-          "column of durations",
+          "of {} and {}, one is a mesh and the other a table; a table is a mesh when it has x, y, one "
+          "column of durations, and a row for every PE from (0,0)",
           first.name, second.name);
     }
   };

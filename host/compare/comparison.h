@@ -6,18 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "common/tolerance.h"
 #include "host/compare/pattern.h"
 #include "host/inspect/times.h"
 
 namespace tickmesh::host {
-
-struct Tolerance {
-  double absolute = 0;  // cycles
-  double relative = 0;  // a fraction of A
-
-  [[nodiscard]] double around(double a) const { return absolute + relative * std::abs(a); }
-  [[nodiscard]] bool allows(double a, double b) const { return std::abs(b - a) <= around(a); }
-};
 
 struct CompareOptions {
   Tolerance tolerance{};

@@ -47,7 +47,7 @@ Names choose(const Names& names, const fs::path& path, const Hints& hints) {
   return chosen;
 }
 
-NamedArray read_file(const fs::path& file) {
+NamedArray read_array(const fs::path& file) {
   checked_size(file, max_array_bytes);
   return {file.stem(), file, read_npy(file)};
 }
@@ -64,7 +64,7 @@ std::vector<NamedArray> read_folder(const fs::path& folder, const Hints& hints) 
     throw InputError("{} holds {}; name the files to read, the start's first", folder.string(), fmt::join(names, ", "));
   }
   std::vector<NamedArray> arrays;
-  for (const std::string& name : names) arrays.push_back(read_file(folder / (name + ".npy")));
+  for (const std::string& name : names) arrays.push_back(read_array(folder / (name + ".npy")));
   return arrays;
 }
 
@@ -131,7 +131,7 @@ std::vector<NamedArray> read_arrays(const fs::path& path, const Hints& hints) {
   }
   if (extension_of(path) == "npz") return read_members(path, std::nullopt, hints);
   std::vector<NamedArray> arrays;
-  arrays.push_back(extension_of(path) == "npy" ? read_file(path) : read_raw(path, hints));
+  arrays.push_back(extension_of(path) == "npy" ? read_array(path) : read_raw(path, hints));
   return arrays;
 }
 

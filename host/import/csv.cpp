@@ -52,6 +52,8 @@ class Splitter {
 
  private:
   bool add_line(std::string_view text, std::size_t line) {
+    // A table that was joined from several files has a mark for each.
+    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
     std::string comment;
     if (!in_record_) {
       if (text.find_first_not_of(" \t") == std::string_view::npos) return true;
@@ -142,7 +144,6 @@ std::optional<double> parse_grouped(std::string_view cell) {
 }  // namespace
 
 Csv parse_csv(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   const char separator = find_separator(text);
   Splitter splitter(separator);
   if (!splitter.split(text, SIZE_MAX)) throw InputError("line {} has a stray or unclosed quote", splitter.line());

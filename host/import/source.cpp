@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "common/error.h"
+#include "common/text.h"
 #include "host/import/arrays.h"
 #include "host/import/limits.h"
 #include "host/import/table_arrays.h"
@@ -146,6 +147,20 @@ Content content_of(const Arrays& arrays, const Hints& hints) {
       describe(arrays));
 }
 
+// By their names if those tell, and otherwise as they came.
+Arrays in_order_of_stamps(Arrays arrays) {
+  constexpr int unknown = 3;
+  const auto place = [](const NamedArray& named) {
+    const std::string name = fmt::format("_{}", plain_name(named.name));
+    const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
+    if (has("_start")) return 0;
+    if (has("_end") || has("_stop")) return 1;
+    return has("_ref") ? 2 : unknown;
+  };
+  if (std::ranges::count(arrays, unknown, place) == 0) std::ranges::stable_sort(arrays, {}, place);
+  return arrays;
+}
+
 void read_content(Source& source, Arrays arrays, Content content, const Hints& hints) {
   if (content == Content::cycles) {
     if (arrays.size() > 1) throw InputError("{}: name the one that holds the durations", describe(arrays));
@@ -158,7 +173,8 @@ void read_content(Source& source, Arrays arrays, Content content, const Hints& h
   if (content == Content::words) {
     run.dump = dump_from_words(std::move(arrays), hints, source.findings);
   } else {
-    run.dump = dump_from_stamps(arrays.size() == 1 ? unstack_stamps(arrays[0], hints) : arrays, hints);
+    run.dump = dump_from_stamps(
+        arrays.size() == 1 ? unstack_stamps(arrays[0], hints) : in_order_of_stamps(std::move(arrays)), hints);
   }
   check_extent(run.dump.extent, source.name);
 }
@@ -178,6 +194,13 @@ Columns stamp_columns(const CsvTable& table) {
   const Columns ends = columns_named(table, {"_end", "_stop"});
   const Columns references = columns_named(table, {"_ref"});
   if (starts.size() != 1 || ends.size() != 1) return {};
+  // "startup_cycles" and "end_to_end_cycles" are no pair.
+  const auto rest_of = [&](std::size_t column, std::string_view word) {
+    return replaced(fmt::format("_{}", plain_name(table.columns[column])), word, "");
+  };
+  const std::string rest = rest_of(starts[0], "_start");
+  const bool is_pair = rest == rest_of(ends[0], "_end") || rest == rest_of(ends[0], "_stop");
+  if (!is_pair && mentions_cycles(rest)) return {};
   return references.size() == 1 ? Columns{starts[0], ends[0], references[0]} : Columns{starts[0], ends[0]};
 }
 
@@ -207,6 +230,15 @@ std::pair<Content, Columns> table_content(const CsvTable& table, const Hints& hi
                        : "it has no header, so its columns go by number");
 }
 
+// As pandas does unless it is told not to.
+void refuse_numbered_columns(const CsvTable& grid) {
+  const std::vector<std::string>& top = grid.rows[0].cells;
+  const auto zero = std::ranges::find(top, "0");
+  if (top.end() - zero < 2 || zero[1] != "1" || top.back() != std::to_string(top.end() - zero - 1)) return;
+  throw InputError("{}: line {} numbers the columns; save the grid with no header or index", grid.name,
+                   grid.rows[0].line);
+}
+
 void read_tables(Source& source, std::span<const fs::path> paths, const Hints& hints) {
   Arrays arrays;
   Content content{};
@@ -216,10 +248,15 @@ void read_tables(Source& source, std::span<const fs::path> paths, const Hints& h
     std::tie(content, columns) = table_content(table, hints);
     if (content == Content::cycles && paths.size() == 1) {
       const bool is_grid = !table.has_header && hints.columns.empty();
-      const bool is_list = columns.size() == 1 && !hints.keep_table && (hints.extent || find_pe_rows(table));
-      if (is_grid || is_list) {
+      const bool may_be_list = columns.size() == 1 && !hints.keep_table;
+      const std::string why_no_mesh = may_be_list && has_axes(table) ? why_not_a_mesh(table) : "";
+      if (is_grid) refuse_numbered_columns(table);
+      if (is_grid || (may_be_list && (hints.extent || (has_axes(table) && why_no_mesh.empty())))) {
         source.content = to_map(to_array(table, columns, content), hints);
       } else {
+        if (!why_no_mesh.empty()) {
+          source.findings.push_back({"not-a-mesh", why_no_mesh + ", so it is read as a table", {}, false});
+        }
         source.content = CycleTable{std::move(table), std::move(columns)};
       }
       return;

@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 #include <cmath>
-#include <fstream>
 #include <set>
 
 #include "common/error.h"
@@ -17,7 +16,8 @@ namespace {
 using Cells = std::vector<std::string>;
 using Records = std::vector<CsvRecord>;
 
-constexpr std::array<std::string_view, 3> summary_words{"sum", "mean", "average"};
+constexpr std::array summary_words{"total", "totals", "grand_total", "subtotal", "average"};
+constexpr std::array summaries_or_names{"sum", "mean"};
 
 std::size_t filled(const CsvRecord& record) { return record.cells.size() - std::ranges::count(record.cells, ""); }
 
@@ -48,7 +48,7 @@ Records::iterator find_header(Records& records, char separator) {
   std::size_t widest = 0;
   for (const CsvRecord& record : records) widest = std::max(widest, record.is_comment ? 0 : filled(record));
   auto header = records.end();
-  std::pair<bool, std::size_t> best;
+  std::tuple<bool, std::size_t, bool> best;
   for (auto record = records.begin(); record != records.end(); ++record) {
     if (2 * filled(*record) <= widest) continue;
     if (has_number(*record, separator)) {
@@ -58,7 +58,7 @@ Records::iterator find_header(Records& records, char separator) {
     if (record->is_comment && filled(*record) != widest) continue;
     std::set names(record->cells.begin(), record->cells.end());
     names.erase("");
-    const std::pair merit{!record->is_comment, names.size()};
+    const std::tuple merit{!record->is_comment, names.size(), std::ranges::any_of(names, mentions_cycles)};
     if (merit <= best && widest > 1) continue;
     header = record;
     best = merit;
@@ -75,7 +75,8 @@ void check_row(const CsvTable& table, const CsvRecord& row) {
   if (row.cells[0].empty() || std::isdigit(static_cast<unsigned char>(row.cells[0][0])) != 0) return;
   const std::string first = plain_name(row.cells[0]);
   const bool is_among_numbers = !table.rows.empty() && parse_number(table.rows.back().cells[0], table.separator);
-  if (first == "total" || first == "totals" || (is_among_numbers && std::ranges::count(summary_words, first) != 0)) {
+  if (std::ranges::count(summary_words, first) != 0 ||
+      (is_among_numbers && std::ranges::count(summaries_or_names, first) != 0)) {
     throw InputError("line {} sums up the table ('{}'), and is no measurement; remove it", row.line, row.cells[0]);
   }
 }
@@ -167,11 +168,7 @@ CsvTable parse_table(std::string_view text, std::string name) {
 }
 
 CsvTable read_table(const std::filesystem::path& file) {
-  std::string text(checked_size(file, max_table_bytes), '\0');
-  if (!std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text))) {
-    throw InputError("{} cannot be read", file.string());
-  }
-  return parse_table(text, file.string());
+  return parse_table(read_file(file, max_table_bytes), file.string());
 }
 
 }  // namespace tickmesh::host

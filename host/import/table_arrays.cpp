@@ -11,6 +11,11 @@
 namespace tickmesh::host {
 namespace {
 
+struct PeRows {
+  Extent extent;
+  std::vector<std::size_t> row_of_pe;
+};
+
 std::optional<std::size_t> find_axis(const CsvTable& table, char axis) {
   for (const char* prefix : {"", "p", "pe_"}) {
     if (const auto column = table.find(fmt::format("{}{}", prefix, axis))) return column;
@@ -85,12 +90,12 @@ PeRows pe_rows(const CsvTable& table) {
 
 bool has_axes(const CsvTable& table) { return find_axis(table, 'x') && find_axis(table, 'y'); }
 
-std::optional<PeRows> find_pe_rows(const CsvTable& table) {
-  if (!has_axes(table)) return std::nullopt;
+std::string why_not_a_mesh(const CsvTable& table) {
   try {
-    return pe_rows(table);
-  } catch (const InputError&) {
-    return std::nullopt;
+    pe_rows(table);
+    return "";
+  } catch (const InputError& error) {
+    return error.what();
   }
 }
 

@@ -1,7 +1,7 @@
 // Tables that stand for arrays: a row for each PE, or a grid of numbers.
 #pragma once
 
-#include <optional>
+#include <string>
 #include <vector>
 
 #include "host/import/arrays.h"
@@ -9,15 +9,10 @@
 
 namespace tickmesh::host {
 
-struct PeRows {
-  Extent extent;
-  std::vector<std::size_t> row_of_pe;
-};
-
 [[nodiscard]] bool has_axes(const CsvTable& table);
 
-// If the table has the columns x and y, and exactly one row for each PE of a mesh that begins at (0,0).
-std::optional<PeRows> find_pe_rows(const CsvTable& table);
+// For a table with axes. Empty if it has exactly one row for each PE of a mesh that begins at (0,0).
+std::string why_not_a_mesh(const CsvTable& table);
 
 // Every column but x, y and, under a header, those with no name. Throws InputError if their names show
 // that they are out of order.

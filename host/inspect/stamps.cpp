@@ -12,8 +12,6 @@ namespace {
 // Two stamps that a kernel takes one after the other lie closer than this, and a launch takes longer.
 constexpr double back_to_back = 48;
 
-double to_double(Cycles cycles) { return static_cast<double>(cycles.count()); }
-
 class Inspector {
  public:
   explicit Inspector(const Dump& dump) : dump_(dump), decoded_(decode(dump)) {

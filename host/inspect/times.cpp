@@ -38,11 +38,11 @@ MeshTimes inspect_content(RunRecord run, std::optional<std::int64_t> repeats) {
   times.findings = decoded.findings;
   std::optional<TruthCheck> truth;
   if (run.truth) {
-    truth = check_against_truth(decoded, *run.truth);
+    truth = check_against_truth(decoded, *run.truth, run.had_jitter());
     std::ranges::copy(truth->findings, std::back_inserter(times.findings));
   }
   for (std::size_t pe = 0; pe < decoded.elapsed.size(); ++pe) {
-    const auto elapsed = static_cast<double>(decoded.elapsed[pe].count());
+    const auto elapsed = to_double(decoded.elapsed[pe]);
     times.cycles.push_back(decoded.valid[pe] ? elapsed / static_cast<double>(times.repeats) : NAN);
   }
   times.stamps = {std::move(run), std::move(decoded), std::move(truth)};

@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::size_t max_histograms = 11;
 
-double to_double(Cycles cycles) { return static_cast<double>(cycles.count()); }
-
 Timestamp as_timestamp(std::uint64_t cycle) {
   return {static_cast<std::uint16_t>(cycle), static_cast<std::uint16_t>(cycle >> 16U),
           static_cast<std::uint16_t>(cycle >> 32U)};

@@ -27,7 +27,7 @@ endif()
 
 nanobind_add_module(tickmesh_python NOSTRIP NB_SUPPRESS_WARNINGS native/benchmarks.cpp native/device.cpp native/module.cpp
                     native/timing.cpp)
-target_link_libraries(tickmesh_python PRIVATE tickmesh::scenario tickmesh::sdk)
+target_link_libraries(tickmesh_python PRIVATE tickmesh::inspect tickmesh::scenario tickmesh::sdk)
 set_target_properties(
   tickmesh_python
   PROPERTIES OUTPUT_NAME _native

@@ -17,7 +17,6 @@ tickmesh_library(
           stored.cpp
           suite.cpp
           verdict.cpp
-          workers.cpp
   PUBLIC tickmesh::scenario
   PRIVATE tickmesh::sdk nlohmann_json::nlohmann_json)
 target_include_directories(tickmesh_regress SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -3,18 +3,18 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
 
 #include <fmt/format.h>
 
+#include "common/text.h"
+#include "host/process/supervisor.h"
+#include "host/process/workers.h"
 #include "host/regress/case.h"
 #include "host/regress/inputs.h"
-#include "host/regress/workers.h"
 #include "host/sdk/session.h"
-#include "host/sdk/supervisor.h"
 
 namespace tickmesh::host::regress {
 namespace {
@@ -60,9 +60,12 @@ void find_files(Settings& settings, UserCommand& command) {
                                                                : settings.folder_of("command.run") / ".");
   if (!fs::is_directory(command.folder)) settings.refuse("command.folder", "is not a folder");
   if (settings.has("command.files")) command.patterns = settings.list("command.files");
+  for (std::string& pattern : command.patterns) pattern = (fs::path(pattern) / "").lexically_normal().parent_path();
   command.files = files_under(command.folder);
   std::erase_if(command.files, [&](const fs::path& file) {
-    return file.string().ends_with(".expected.json") ||
+    // An old output must not stand in for one that the command fails to write.
+    const auto is_this_file = [&](const fs::path& output) { return output.lexically_normal() == file; };
+    return file.string().ends_with(".expected.json") || std::ranges::any_of(command.outputs, is_this_file) ||
            std::ranges::none_of(command.patterns, [&](const std::string& pattern) {
              return fnmatch(pattern.c_str(), file.c_str(), FNM_LEADING_DIR) == 0;
            });
@@ -74,8 +77,8 @@ UserCommand read_command(Settings settings) {
   const Settings::Value& run = settings.value("command.run");
   if (run.items.empty()) settings.refuse("command.run", "is empty");
   command.words = run.is_list ? run.items : std::vector<std::string>{"sh", "-ec", run.items[0]};
-  find_files(settings, command);
   command.outputs = settings.list("command.outputs");
+  find_files(settings, command);
   command.labels = read_texts(settings, "command.figures");
   command.variables = read_texts(settings, "variables");
   command.python = settings.text("command.python", default_python());
@@ -92,9 +95,7 @@ Outline outline_command(Settings settings) {
   const UserCommand command = read_command(settings);
   Outline outline;
   for (const auto& [name, text] : command.variables) {
-    std::int64_t value = 0;
-    const char* end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, value).ptr == end) outline.scope.constants[name] = value;
+    if (const auto value = parse_exactly<std::int64_t>(text)) outline.scope.constants[name] = *value;
   }
   for (const fs::path& file : command.files) outline.files.push_back(command.folder / file);
   if (settings.has("device.profile") && fs::is_regular_file(settings.path("device.profile"))) {
@@ -159,6 +160,13 @@ std::optional<double> first_number(std::string text) {
   return std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
+// With "nan" or "inf".
+bool starts_with_no_number(const std::string& text) {
+  const auto word = std::ranges::find_if(text, [](unsigned char letter) { return std::isalnum(letter) != 0; });
+  char* end = nullptr;
+  return !std::isfinite(std::strtod(text.c_str() + (word - text.begin()), &end)) && std::isalpha(*end & 0xff) == 0;
+}
+
 // The first number after the label, on the last line that has both.
 std::optional<double> printed_figure(const std::string& label) {
   std::optional<double> figure;
@@ -166,7 +174,12 @@ std::optional<double> printed_figure(const std::string& label) {
   for (std::string line; std::getline(printed, line);) {
     const std::size_t at = line.find(label);
     if (at == std::string::npos) continue;
-    if (const std::optional<double> number = first_number(line.substr(at + label.size()))) figure = number;
+    const std::string rest = line.substr(at + label.size());
+    if (starts_with_no_number(rest)) {
+      figure.reset();
+    } else if (const std::optional<double> number = first_number(rest)) {
+      figure = number;
+    }
   }
   return figure;
 }
@@ -189,7 +202,10 @@ void run_command(Settings settings, const fs::path& /*folder*/, const DeviceChoi
   const UserCommand command = read_command(std::move(settings));
   const Session session(command.session);
   SupervisedCommand supervised{command.words, session.environment(command.python)};
-  supervised.environment.insert(command.variables.begin(), command.variables.end());
+  for (const auto& [name, value] : command.variables) {
+    const auto [ours, is_new] = supervised.environment.emplace(name, value);
+    if (!is_new && name.ends_with("PATH")) ours->second += ":" + value;
+  }
   supervised.environment.emplace("PYTHONUNBUFFERED", "1");  // or a script that hangs shows nothing
   enter_copy(command);
   const int status = run_supervised(supervised);

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <sstream>
 
 #include <fmt/core.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "common/read_file.h"
 #include "host/settings/data_folder.h"
 
 namespace tickmesh::host::regress {
@@ -61,9 +61,7 @@ std::string file_digest(const fs::path& file) {
 
 std::string source_digest(const fs::path& file) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  std::ostringstream content;
-  content << std::ifstream(file, std::ios::binary).rdbuf();
-  std::string text = std::move(content).str();
+  std::string text = text_of(file);
   std::erase(text, '\r');
   return digest(std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
 }

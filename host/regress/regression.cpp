@@ -4,15 +4,20 @@
 #include <new>
 #include <set>
 
+#include "common/processors.h"
+#include "host/process/shell.h"
+#include "host/process/workers.h"
 #include "host/regress/progress.h"
 #include "host/regress/slurm.h"
 #include "host/regress/stored.h"
-#include "host/regress/workers.h"
 
 namespace tickmesh::host::regress {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Longer than an agent's link waits for it, and then for its processes.
+constexpr Seconds time_to_stop_a_system{65};
 
 CaseResult no_result(std::string why) {
   CaseResult result;
@@ -26,8 +31,7 @@ CaseResult run_case(const RegressionCase& test) {
   result.observation.inputs = test.inputs;
   try {
     test.kind->run(test.settings, test.folder(), test.device, result);
-    if (result.faults.empty() && !test.jitter)
-      result.over_budget = test.rules.check_budgets(result.observation.figures);
+    if (result.faults.empty() && !test.jitter) result.over_budget = test.rules.check(result.observation);
   } catch (const Failure& failure) {
     result.faults.emplace_back(failure.what());
     result.cut_short = !test.device.is_simulator();  // the link may be to blame
@@ -100,11 +104,14 @@ void Regression::run_here() {
       CaseResult& result = results_[i];
       result = end.answer ? result_from(Json::parse(*end.answer)) : no_result(end.why_none);
       result.output = Json::parse(json_text(Json(end.output)));  // as a stored result would give it back
+      // The agent's notices, such as that it has no system and so simulates.
+      if (!test.device.is_simulator()) fmt::print(stderr, "{}", end.output);
       store_.save(test, result);
       const bool passed = options_.update ? result.fit_to_keep() : judge(test, result, expected_of(test)).passed();
       progress.finished(test.name, passed, end.wall);
     };
     jobs.push_back({[&] { return json_text(to_json(run_case(test))); }, test.rules.time_limit, done});
+    if (!test.device.is_simulator()) jobs.back().grace = time_to_stop_a_system;
   }
   if (const int signal = run_jobs(jobs, options_.jobs.value_or(usable_processors()), [&] { progress.draw(); })) {
     throw Interrupted(signal);

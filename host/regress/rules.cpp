@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "common/spelling.h"
+
 namespace tickmesh::host::regress {
 namespace {
 
@@ -21,15 +23,14 @@ Settings regress_table(Settings scenario) {
 
 Tolerance read_tolerance(Settings& settings, const std::string& key) {
   const std::string text = settings.text(key, "0");
-  Tolerance tolerance;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), tolerance.amount);
+  double amount = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
   const std::string_view unit(end);
-  tolerance.is_percent = unit == "%" || unit == " %";
-  if (error != std::errc() || !std::isfinite(tolerance.amount) || tolerance.amount < 0 ||
-      (!unit.empty() && !tolerance.is_percent)) {
+  const bool is_percent = unit == "%" || unit == " %";
+  if (error != std::errc() || !std::isfinite(amount) || amount < 0 || (!unit.empty() && !is_percent)) {
     settings.refuse(key, fmt::format("must be a number or a share such as \"2%\", not '{}'", text));
   }
-  return tolerance;
+  return is_percent ? Tolerance{.relative = amount / 100} : Tolerance{.absolute = amount};
 }
 
 double read_budget(Settings& settings, const std::string& key, const Scope& scope) {
@@ -40,22 +41,23 @@ double read_budget(Settings& settings, const std::string& key, const Scope& scop
 
 }  // namespace
 
-bool Tolerance::allows(double expected, double actual) const {
-  return std::abs(actual - expected) <= (is_percent ? std::abs(expected) * amount / 100 : amount);
-}
-
 Tolerance Rules::tolerance_of(const std::string& figure) const {
   const auto own = tolerances.find(figure);
   return own == tolerances.end() ? tolerance : own->second;
 }
 
-std::vector<std::string> Rules::check_budgets(const std::map<std::string, double>& figures) const {
+std::vector<std::string> Rules::check(const Observation& observation) const {
+  const std::map<std::string, double>& figures = observation.figures;
+  std::vector<std::string> names;
+  names.reserve(figures.size());
+  for (const auto& known : figures) names.push_back(known.first);
   std::vector<std::string> broken;
+  for (const auto& [figure, own] : tolerances) {
+    if (figures.contains(figure) || observation.cycles.contains(figure)) continue;
+    broken.push_back(fmt::format("'{}' has a tolerance, but is no figure{}", figure, did_you_mean(figure, names)));
+  }
   for (const auto& [figure, budget] : budgets) {
     if (const auto found = figures.find(figure); found == figures.end()) {
-      std::vector<std::string> names;
-      names.reserve(figures.size());
-      for (const auto& known : figures) names.push_back(known.first);
       broken.push_back(fmt::format("'{}' has a budget, but the figures are {}", figure, fmt::join(names, ", ")));
     } else if (!(found->second <= budget)) {
       broken.push_back(fmt::format("{} is {:.12g}, which is {:.6g} over its budget of {:.12g}", figure, found->second,

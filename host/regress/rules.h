@@ -5,18 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "common/tolerance.h"
 #include "host/bench/expression.h"
 #include "host/device/device.h"
+#include "host/regress/result.h"
 #include "host/settings/settings.h"
 
 namespace tickmesh::host::regress {
-
-struct Tolerance {
-  double amount = 0;
-  bool is_percent = false;  // of the expected value
-
-  [[nodiscard]] bool allows(double expected, double actual) const;
-};
 
 struct Rules {
   Seconds time_limit{600};
@@ -26,8 +21,8 @@ struct Rules {
 
   [[nodiscard]] Tolerance tolerance_of(const std::string& figure) const;
 
-  // A line for each budget that is broken, or that names none of the figures.
-  [[nodiscard]] std::vector<std::string> check_budgets(const std::map<std::string, double>& figures) const;
+  // A line for each budget that is broken, and for each budget or tolerance that names none of the figures.
+  [[nodiscard]] std::vector<std::string> check(const Observation& observation) const;
 };
 
 // A budget is an expression over the scope's constants. Throws InputError for a bad value or an unknown key.

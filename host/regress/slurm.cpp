@@ -9,9 +9,11 @@
 #include <fmt/format.h>
 
 #include "common/error.h"
+#include "common/text.h"
+#include "host/process/shell.h"
+#include "host/process/supervisor.h"
 #include "host/regress/inputs.h"
 #include "host/results/files.h"
-#include "host/sdk/supervisor.h"
 
 namespace tickmesh::host::regress {
 namespace {
@@ -30,26 +32,7 @@ sbatch --wait --parsable "$@" >"$receipt"
 exit 0
 )sh";
 
-std::string replaced(std::string_view text, char letter, std::string_view replacement) {
-  std::string result;
-  for (const char& each : text) result += each == letter ? replacement : std::string_view(&each, 1);
-  return result;
-}
-
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-+=.,:/@%").find(letter) != std::string_view::npos;
-  };
-  return !word.empty() && std::ranges::all_of(word, is_plain) ? word : "'" + replaced(word, '\'', R"('\'')") + "'";
-}
-
 }  // namespace
-
-std::string shell_command(std::span<const std::string> words) {
-  std::string command;
-  for (const std::string& word : words) command += (command.empty() ? "" : " ") + shell_word(word);
-  return command;
-}
 
 // Slurm reads no directive after the first command, so nothing in a user's words can be one.
 std::string JobArray::script() const {
@@ -72,7 +55,7 @@ int JobArray::run() const {
   words.insert(words.end(), sbatch_options.begin(), sbatch_options.end());
   words.insert(words.end(),
                {"--job-name=" + name, fmt::format("--array=1-{}", shards),
-                fmt::format("--output={}/shard-%a.log", replaced(place.string(), '%', "%%")), place / "shard.sbatch"});
+                fmt::format("--output={}/shard-%a.log", replaced(place.string(), "%", "%%")), place / "shard.sbatch"});
   fmt::print(stderr, "submitting {} shards as the Slurm job {}; their logs go to {}\n", shards, name, folder.string());
   if (const int status = run_supervised({.words = words, .environment = {}}); status > 128) return status - 128;
   if (!fs::exists(receipt) || fs::is_empty(receipt)) throw InputError("--slurm: sbatch did not take the job");

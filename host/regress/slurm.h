@@ -4,14 +4,10 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 namespace tickmesh::host::regress {
-
-// The words as one command for a POSIX shell, in which each stays plain text.
-std::string shell_command(std::span<const std::string> words);
 
 struct JobArray {
   std::vector<std::string> command;  // to which each task adds its --shard and --jobs

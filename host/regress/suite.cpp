@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "common/read_file.h"
 #include "host/regress/expected.h"
 #include "host/regress/inputs.h"
 #include "host/scenario/scenario.h"
@@ -62,6 +63,10 @@ std::map<fs::path, fs::path> find_scenarios(std::span<const std::string> paths) 
     }
     for (const fs::path& file : files_under(path)) {
       if (is_scenario(path / file)) add(path / file);
+      const fs::path scenario = path / file.parent_path() / file.stem().replace_extension(".toml");
+      if (expected_file(scenario) == path / file && !fs::exists(scenario)) {
+        fmt::print(stderr, "tickmesh: {} has no scenario, so nothing checks it\n", (path / file).string());
+      }
     }
   }
   return scenarios;
@@ -69,7 +74,7 @@ std::map<fs::path, fs::path> find_scenarios(std::span<const std::string> paths) 
 
 fs::path common_folder(const fs::path& first, const fs::path& last) {
   fs::path folder = first.parent_path();
-  while (*last.lexically_relative(folder).begin() == "..") folder = folder.parent_path();
+  while (!lies_under(last, folder)) folder = folder.parent_path();
   return folder;
 }
 
@@ -135,7 +140,10 @@ class Surveyor {
         fmt::format("{} {} {} {}", installation_, test.name, assignments_, test.settings.text("simulator.engine", ""));
     if (!test.device.is_simulator()) {
       all += test.device.argument;
-      for (const char* figure : model_only_figures) test.rules.budgets.erase(figure);
+      for (const char* figure : model_only_figures) {
+        test.rules.budgets.erase(figure);
+        test.rules.tolerances.erase(figure);
+      }
     }
     outline.files.push_back(test.file);
     const fs::path folder = test.folder();

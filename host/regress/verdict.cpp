@@ -32,8 +32,8 @@ std::string figure_change(const std::string& name, double expected, double actua
   std::string line = fmt::format("{} {} from {:.12g} to {:.12g} ({:+.8g}", name, actual > expected ? "rose" : "fell",
                                  expected, actual, actual - expected);
   if (expected != 0) line += fmt::format(", {:+.3g}%", (actual - expected) / std::abs(expected) * 100);
-  if (tolerance.amount > 0)
-    line += fmt::format("; {:g}{} is allowed", tolerance.amount, tolerance.is_percent ? "%" : "");
+  if (tolerance.absolute > 0) line += fmt::format("; {:g} is allowed", tolerance.absolute);
+  if (tolerance.relative > 0) line += fmt::format("; {:g}% is allowed", 100 * tolerance.relative);
   return line + ")";
 }
 
@@ -62,7 +62,7 @@ std::string cycles_change(const std::string& name, const PeMap& expected, const 
   if (expected.rect() != actual.rect()) return shape_change(name, expected.rect(), actual.rect());
   const std::vector<std::size_t> moved = moved_cells(expected, actual, tolerance);
   if (moved.empty()) {
-    return expected == actual || tolerance.amount > 0 ? "" : fmt::format("{} moved {}", name, where(actual, moved));
+    return expected == actual || tolerance.any() ? "" : fmt::format("{} moved {}", name, where(actual, moved));
   }
   const auto gain = [&](std::size_t cell) {
     return static_cast<double>(actual.cells()[cell]) - static_cast<double>(expected.cells()[cell]);

@@ -15,9 +15,8 @@ Elements Elements::of(const wire::Call& read, const Device& device, const Rules&
     wanted.remove_prefix(wanted.find_last_of("]* ") + 1);
   }
   const bool is_narrow = words_per_host_word(read.copy) == 1;
-  const auto* name = std::ranges::find(element_type_names, wanted);
-  const auto type = static_cast<ElementType>(name - element_type_names.begin());
-  if (name != element_type_names.end() && (!is_narrow || traits(type).bytes == 2)) return {type};
+  const std::optional<ElementType> type = element_type_named(wanted);
+  if (type && (!is_narrow || traits(*type).bytes == 2)) return {*type};
   return {is_narrow ? ElementType::u16 : ElementType::u32, wanted == cycles_type};
 }
 
@@ -26,7 +25,7 @@ double Elements::error(std::uint32_t recorded, std::uint32_t model) const {
   return traits(type).is_float && std::isfinite(difference) ? difference : std::numeric_limits<double>::infinity();
 }
 
-bool Elements::agree(std::uint32_t recorded, std::uint32_t model, const Allowance& floats) const {
+bool Elements::agree(std::uint32_t recorded, std::uint32_t model, const Tolerance& floats) const {
   if (!traits(type).is_float || !floats.any()) return false;
   const double was = to_double(from_word(type, recorded));
   const double is = to_double(from_word(type, model));

@@ -31,7 +31,7 @@ struct Elements {
 
   // For two bit patterns that are not the same. The error is infinite unless both are finite floats.
   [[nodiscard]] double error(std::uint32_t recorded, std::uint32_t model) const;
-  [[nodiscard]] bool agree(std::uint32_t recorded, std::uint32_t model, const Allowance& floats) const;
+  [[nodiscard]] bool agree(std::uint32_t recorded, std::uint32_t model, const Tolerance& floats) const;
 
   [[nodiscard]] std::string show(std::uint32_t bits) const;
 };

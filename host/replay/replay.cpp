@@ -98,6 +98,11 @@ void play_calls(const RecordedRuntime& runtime, Player& player, RuntimeResult& r
     result.findings.push_back(
         {"raised", fmt::format("{} is left out, since it raised {}", which(), *recorded.raised), {}, false});
   }
+  if (runtime.dropped_calls != 0) {
+    const std::string message =
+        fmt::format("a read never finished, so the last {} of the calls are left out", runtime.dropped_calls);
+    result.findings.push_back({"unfinished", message, {}, false});
+  }
   // What kept the real system from going on may show here. But the calls may simply be missing.
   try {
     if (!player.has_stopped()) player.stop();
@@ -124,7 +129,7 @@ void check_rules(const Rules& rules, const Recording& recording) {
   for (const std::string& name : rules.ignored) check_target("--ignore", name.substr(0, name.find('[')));
   for (const auto& [target, type] : rules.types) {
     check_target("--type", target);
-    if (type == cycles_type || std::ranges::count(element_type_names, type) > 0) continue;
+    if (type == cycles_type || element_type_named(type)) continue;
     throw InputError("--type: '{}' is not one of {}, {}", type, fmt::join(element_type_names, ", "), cycles_type);
   }
 }

@@ -8,24 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "common/tolerance.h"
 #include "host/timing/finding.h"
 
 namespace tickmesh::host::replay {
 
-struct Allowance {
-  double absolute = 0;
-  double relative = 0;  // of the recorded value
-
-  [[nodiscard]] bool any() const { return absolute > 0 || relative > 0; }
-  [[nodiscard]] bool allows(double recorded, double model) const {
-    return std::abs(model - recorded) <= absolute + relative * std::abs(recorded);
-  }
-};
-
 // A target is a symbol's name, or "color:N" for a stream.
 struct Rules {
-  Allowance floats;  // with none, floats must have the same bits
-  Allowance cycles;
+  Tolerance floats;  // with none, floats must have the same bits
+  Tolerance cycles;
   std::map<std::string, std::string> types;  // by target: an element type or "cycles", in place of the declared type
   std::set<std::string> ignored;             // targets and intervals
 };
@@ -60,10 +51,11 @@ struct IntervalResult {
   };
   Sample worst;  // among those that differ, if any do
 
-  void add(const Sample& sample, const Allowance& allowance) {
-    const bool differs = !allowance.allows(static_cast<double>(sample.recorded), static_cast<double>(sample.model));
+  void add(const Sample& sample, const Tolerance& tolerance) {
+    const bool differs = !tolerance.allows(static_cast<double>(sample.recorded), static_cast<double>(sample.model));
     const bool is_further = std::abs(sample.model - sample.recorded) > std::abs(worst.model - worst.recorded);
-    if (compared == 0 || (differs ? differing == 0 || is_further : differing == 0 && is_further)) worst = sample;
+    const bool is_first_to_differ = differs && differing == 0;
+    if (compared == 0 || is_first_to_differ || (is_further && (differs || differing == 0))) worst = sample;
     ++compared;
     differing += differs ? 1 : 0;
     recorded_sum += static_cast<double>(sample.recorded);

@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <memory>
 
 #include "common/error.h"
 #include "common/folder_lock.h"
@@ -17,8 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
 // Without links or a final slash, so that it has a parent and a name.
 fs::path resolved(const fs::path& folder) {
   const fs::path path = fs::weakly_canonical(fs::absolute(folder));
@@ -28,12 +25,9 @@ fs::path resolved(const fs::path& folder) {
 }  // namespace
 
 void write_file(const fs::path& file, std::initializer_list<std::string_view> parts) {
-  const File out(std::fopen(file.c_str(), "wbe"), std::fclose);
-  if (!out) cannot_write(file);
-  for (const std::string_view part : parts) {
-    if (!part.empty() && std::fwrite(part.data(), part.size(), 1, out.get()) != 1) cannot_write(file);
-  }
-  if (std::fflush(out.get()) != 0 || fsync(fileno(out.get())) != 0) cannot_write(file);
+  PartialFile out(file);
+  out.write(parts);
+  out.commit();
 }
 
 void check_writable(const fs::path& path) {
@@ -85,9 +79,7 @@ StagedFile::StagedFile(const fs::path& destination) : destination_(resolved(dest
 void StagedFile::commit(std::string_view text) {
   std::error_code shows_when_writing;
   fs::create_directories(destination_.parent_path(), shows_when_writing);
-  PartialFile file(destination_);
-  file.write({text});
-  file.commit();
+  write_file(destination_, {text});
 }
 
 }  // namespace tickmesh::host

@@ -8,7 +8,7 @@
 
 namespace tickmesh::host {
 
-// Writes the parts one after another, and waits until they are on the disk. Throws InputError if that fails.
+// The parts one after another, through a PartialFile.
 void write_file(const std::filesystem::path& file, std::initializer_list<std::string_view> parts);
 
 // Throws InputError if nothing could be made at `path`, so that a long run is not wasted on it. Makes nothing itself.

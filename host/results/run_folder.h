@@ -20,6 +20,7 @@ struct RunRecord {
   Dump dump;
   std::optional<Truth> truth;
 
+  [[nodiscard]] bool had_jitter() const { return settings.contains("simulator.jitter"); }
   [[nodiscard]] std::string_view origin() const;  // "simulated" or "hardware"
 };
 

@@ -9,13 +9,13 @@ Cycles between(std::uint64_t from, std::uint64_t to) { return Cycles(static_cast
 
 }  // namespace
 
-TruthCheck check_against_truth(const Decoded& decoded, const Truth& truth) {
+TruthCheck check_against_truth(const Decoded& decoded, const Truth& truth, bool jitter) {
   TruthCheck check;
   Finding wrong{"wrong-duration", ""};
   double total = 0;
   for (std::size_t pe = 0; pe < truth.start.size(); ++pe) {
     const Cycles duration = between(truth.start[pe], truth.end[pe]);
-    total += static_cast<double>(duration.count());
+    total += to_double(duration);
     if (decoded.elapsed[pe] == duration) continue;
     check.worst_error =
         std::max(check.worst_error, std::max(decoded.elapsed[pe], duration) - std::min(decoded.elapsed[pe], duration));
@@ -32,9 +32,13 @@ TruthCheck check_against_truth(const Decoded& decoded, const Truth& truth) {
   const Cycles span = between(std::ranges::min(truth.start), std::ranges::max(truth.end));
   const auto repeats = static_cast<double>(decoded.repeats);
   check.mean_cycles = total / static_cast<double>(truth.start.size()) / repeats;
-  check.span_cycles = static_cast<double>(span.count()) / repeats;
+  check.span_cycles = to_double(span) / repeats;
   if (decoded.span) check.span_error = *decoded.span - span;
-  if (decoded.span && *decoded.span != span) {
+  if (!decoded.span || *decoded.span == span) return check;
+  if (jitter) {
+    check.findings.push_back(
+        {"wrong-span", "jitter has delayed some PEs' reference stamps, so the decoded span is not exact", {}, false});
+  } else {
     check.findings.push_back(
         {"wrong-span",
          fmt::format("the span decodes to {} cycles, but was {}; the references must come from a wave that starts "

@@ -23,6 +23,8 @@ struct TruthCheck {
   std::vector<Finding> findings;     // any error at all is one
 };
 
-TruthCheck check_against_truth(const Decoded& decoded, const Truth& truth);
+// With jitter, a PE that is stalled as the sync wave arrives takes its reference late. No decoder can know that, here
+// or on silicon, so a wrong span is then only a warning.
+TruthCheck check_against_truth(const Decoded& decoded, const Truth& truth, bool jitter = false);
 
 }  // namespace tickmesh::host

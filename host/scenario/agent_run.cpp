@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "common/read_file.h"
 #include "common/status_line.h"
 #include "host/device/agent/agent_device.h"
 #include "host/device/simulated/simulated_device.h"
@@ -41,7 +42,7 @@ Outcome run_through_agent(const Scenario& scenario, const DeviceChoice& choice, 
   Scenario watched = scenario;
   watched.kernel.on_read = [&](const std::filesystem::path& file) {
     if (scenario.kernel.on_read) scenario.kernel.on_read(file);
-    if (!wire::lies_within(file, library)) files.push_back(file);
+    if (!lies_within(file, library)) files.push_back(file);
   };
   const std::shared_ptr<const sim::Program> program = compile_kernel(watched);
   add_neighbours(files);

@@ -6,6 +6,7 @@
 #include "common/status_line.h"
 #include "host/bench/workload_run.h"
 #include "host/device/simulated/simulated_device.h"
+#include "host/inspect/stamps.h"
 #include "host/scenario/agent_run.h"
 #include "host/scenario/true_stamps.h"
 #include "host/settings/data_folder.h"
@@ -39,15 +40,6 @@ std::vector<PilotStamps> run_pilot(const Scenario& scenario, const std::shared_p
   return pilot;
 }
 
-// A PE that is stalled as the sync wave arrives takes its reference late. No decoder can know that, here or on silicon.
-void excuse_span(std::vector<Finding>& findings) {
-  for (Finding& finding : findings) {
-    if (finding.kind != "wrong-span") continue;
-    finding.message = "jitter has delayed some PEs' reference stamps, so the decoded span is not exact";
-    finding.fails = false;
-  }
-}
-
 // A run that hangs has no outcome to carry its hot spots.
 Outcome run_traced(SimulatedDevice& device, const Scenario& scenario, const HotHooks& hooks) {
   try {
@@ -78,10 +70,9 @@ Outcome simulate(const Scenario& scenario, const HotHooks& hooks) {
     truth.start.push_back(start.cycle);
     truth.end.push_back(end.cycle);
   }
-  const TruthCheck check = check_against_truth(outcome.decoded(), truth);
+  const TruthCheck check = check_against_truth(outcome.decoded(), truth, scenario.simulator.jitter.has_value());
   outcome.simulation = {check, device.truth().host_cycle(), device.truth().wavelet_hops(), device.end_trace()};
   append(outcome.findings, check.findings);
-  if (scenario.simulator.jitter) excuse_span(outcome.findings);
   return outcome;
 }
 
@@ -123,6 +114,11 @@ Outcome run_on(Device& device, const Scenario& scenario, const HotHooks& hooks) 
   outcome.wall = Clock::now() - begin;
 
   const DeviceInfo& info = device.info();
+  // With no truth to hold them against, the stamps must speak for themselves.
+  if (!info.simulated && passed(outcome.benchmark.findings)) {
+    outcome.benchmark.hot.decoded = decode_and_inspect(outcome.benchmark.hot.dump);
+    outcome.benchmark.findings = outcome.benchmark.hot.decoded.findings;
+  }
   outcome.record = {
       info.simulated, scenario.name, info.profile, info.clock_hz, scenario.recorded, outcome.benchmark.hot.dump, {}};
   outcome.bytes = scenario.bytes;

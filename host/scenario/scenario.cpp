@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "host/scenario/read_workload.h"
 #include "host/scenario/scope.h"
 #include "host/settings/data_folder.h"
@@ -133,8 +135,12 @@ std::map<std::string, std::string> keys_to_record(Settings& settings, const Scen
       {"benchmark.seed", std::to_string(defaults.seed)}};
   if (const auto jitter = scenario.simulator.jitter) keys["simulator.jitter"] = std::to_string(*jitter);
   for (const auto& [name, value] : scenario.kernel.params) keys["kernel.params." + name] = std::to_string(value);
-  for (const std::string& figure : settings.keys_under("profile")) {
-    keys["profile." + figure] = settings.text("profile." + figure);
+  if (scenario.kernel.bf16) keys["kernel.fp16_format"] = "bf16";
+  for (const char* table : {"inputs", "kernel.colors", "outputs", "profile", "steps", "variables"}) {
+    for (const std::string& name : settings.keys_under(table)) {
+      const std::string key = fmt::format("{}.{}", table, name);
+      keys[key] = spelt(settings.value(key));
+    }
   }
   return keys;
 }
@@ -159,6 +165,10 @@ void refuse_unread_outputs(const Workload& workload) {
 }
 
 }  // namespace
+
+std::string spelt(const Settings::Value& value) {
+  return value.is_list ? fmt::format("{}", value.items) : value.items[0];
+}
 
 Settings open_scenario(std::string_view name, std::span<const std::string> assignments) {
   const fs::path file = find_config(ConfigKind::scenario, name);

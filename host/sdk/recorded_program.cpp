@@ -1,5 +1,6 @@
 #include "host/sdk/recorded_program.h"
 
+#include "common/read_file.h"
 #include "common/text.h"
 #include "host/results/json.h"
 #include "host/settings/data_folder.h"
@@ -24,8 +25,8 @@ void add_changed_params(const wire::Sources& recorded, const Json& params, std::
 
 // The two sides name their files from different folders, so only the last part of a name can be matched.
 bool has_changed(const wire::Sources& recorded, const std::filesystem::path& file) {
-  const std::string text = wire::source_text(file);
-  if (text.empty() || wire::lies_within(file, csl_library_folder())) return false;
+  const std::string text = text_of(file);
+  if (text.empty() || lies_within(file, csl_library_folder())) return false;
   return std::ranges::none_of(recorded.files, [&](const auto& entry) {
     return std::filesystem::path(entry.first).filename() == file.filename() && entry.second == text;
   });

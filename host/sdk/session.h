@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/temporary_folder.h"
 #include "host/device/simulated/simulator_settings.h"
-#include "host/results/temporary_folder.h"
 
 namespace tickmesh::host {
 

@@ -174,8 +174,11 @@ bool decode_rows(Decoded& decoded, Totals& totals, const std::array<Reader, 3> r
     Cycles delay = sync.delay(extent, {0, y});
     for (int x = 0; x < extent.width; ++x, delay = delay + hop) {
       const Timestamp start = start_of({x, y});
-      const Cycles took = end_of({x, y}) - start;
-      const Cycles aligned = Aligns ? (start - reference_of({x, y})) + delay : Cycles();
+      const Timestamp end = end_of({x, y});
+      const Timestamp reference = Aligns ? reference_of({x, y}) : start;
+      const Cycles took = end - start;
+      const Cycles aligned = Aligns ? (start - reference) + delay : Cycles();
+      if (start == Timestamp() || end == Timestamp() || reference == Timestamp()) decoded.has_zero_stamp = true;
       elapsed[x] = took;
       if constexpr (Aligns) starts[x] = aligned;
       least = std::min(least, took);

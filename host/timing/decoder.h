@@ -59,6 +59,7 @@ struct Decoded {
   std::optional<Cycles> span;  // from the first start to the last end
   std::optional<double> span_cycles;
 
+  bool has_zero_stamp = false;  // it may never have been written, which only host/inspect can tell
   std::vector<Finding> findings;
 };
 

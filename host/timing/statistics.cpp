@@ -32,7 +32,7 @@ std::optional<PeSummary> summarize_pes(const Decoded& decoded) {
   for (std::size_t pe = 0; pe < decoded.elapsed.size(); ++pe) {
     if (!decoded.valid[pe]) continue;
     if (cycles.empty() || decoded.elapsed[pe] > decoded.elapsed[slowest]) slowest = pe;
-    cycles.push_back(static_cast<double>(decoded.elapsed[pe].count()) / static_cast<double>(decoded.repeats));
+    cycles.push_back(to_double(decoded.elapsed[pe]) / static_cast<double>(decoded.repeats));
   }
   if (cycles.empty()) return std::nullopt;
   return PeSummary{summarize(std::move(cycles)), decoded.extent.coord(slowest)};

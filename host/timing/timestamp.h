@@ -22,6 +22,8 @@ class Cycles {
   std::int64_t count_ = 0;
 };
 
+constexpr double to_double(Cycles cycles) { return static_cast<double>(cycles.count()); }
+
 class Timestamp {
  public:
   static constexpr unsigned bits = 48;

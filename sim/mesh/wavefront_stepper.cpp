@@ -17,7 +17,7 @@ namespace {
 // A window's work that is worth keeping in the cache, and a relay's that is worth waking threads for.
 constexpr std::uint64_t much_work = 8192;
 // A relay's work, past which it should end and let the caller look in.
-constexpr std::uint64_t longest_relay = 1U << 22U;
+constexpr std::uint64_t longest_relay = 1U << 24U;
 constexpr Cycle shortest_window = 4;
 constexpr std::size_t least_bands_a_thread = 16;
 

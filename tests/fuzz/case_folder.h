@@ -5,11 +5,11 @@
 #include <fstream>
 #include <string_view>
 
-#include "host/results/temporary_folder.h"
+#include "common/temporary_folder.h"
 
 namespace tickmesh::fuzz {
 
-class CaseFolder : public host::TemporaryFolder {
+class CaseFolder : public TemporaryFolder {
  public:
   std::filesystem::path write(std::string_view name, std::string_view bytes) const {
     std::ofstream(path() / name, std::ios::binary) << bytes;

@@ -67,9 +67,10 @@ def test_a_cap_on_data_counts_too(refusal):
         ("run add_u32 --set device.profile=in.toml", DEEP_KEY, "nested more than 64 deep"),
         (f"run add_u32 --set x={{{'a.' * 50_000}b=1}}", "", "nested more than 64 deep"),
         ("run add_u32 --set benchmark.bytes=sum(a,99999999,1)", "", "a sum may have at most"),
+        ("run add_u32 --set benchmark.bytes=sum(a,999999,sum(b,999999,1))", "", "a sum may have at most"),
         ("bench add_u32" + "".join(f" --sweep variables.v{n}=0,1,2,3,4,5,6,7,8,9" for n in range(9)), "", "100000"),
     ],
-    ids=["key", "quoted key", "profile", "option", "sums", "sweep"],
+    ids=["key", "quoted key", "profile", "option", "sum", "nested sums", "sweep"],
 )
 def test_a_scenario_past_a_limit(refusal, words, text, message):
     Path("in.toml").write_text(text)
@@ -93,3 +94,17 @@ def test_a_compiled_program_that_claims_more_than_it_holds(kernel):
     file.write_bytes(first_line.rsplit(b" ", 1)[0] + b" %d\n" % zlib.crc32(body) + body)
     with pytest.raises(tickmesh.InputError, match=f"claims a list of {1 << 40} items"):
         tickmesh.Device("out")
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "var a = @zeros([4000000]u16); while (true) { const b = a; a[0] += 1; }",
+        'var s = "long"; for (@range(u16, 20)) |i| { s = @strcat(s, s); } while (true) { const t = @strcat(s); }',
+    ],
+    ids=["arrays", "strings"],
+)
+def test_endless_work_on_large_values(cli, work):
+    Path("layout.csl").write_text(f"layout {{ {work} }}")
+    done = cli("cslc", "layout.csl", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (60, 60)))
+    assert (done.returncode, "--max-inlined-iterations" in done.stderr) == (2, True)

@@ -3,8 +3,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include "common/temporary_folder.h"
 #include "host/regress/regression.h"
-#include "host/results/temporary_folder.h"
 #include "host/settings/data_folder.h"
 
 namespace tickmesh::host::regress {

@@ -59,6 +59,8 @@ class Inquiry {
     const std::vector<Meaning> meanings = meanings_in(bench_[plain_]);
     if (meanings.empty()) {
       report_no_answer();
+    } else if (const std::size_t given = bench_[plain_].answer.figures.size(); given < check_.returns.size()) {
+      throw InputError("--returns names {} results, but the decoder gave {}", check_.returns.size(), given);
     } else {
       for (const Meaning& meaning : meanings) judge(meaning);
       blame_misreading_alone();

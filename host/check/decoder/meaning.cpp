@@ -67,7 +67,8 @@ class Interpreter {
     const Statistic likely = !is_scalar ? Statistic::durations : means_span ? Statistic::span : Statistic::mean;
     const Explainer explainer(probe_.table, candidates_for(probe_));
     const std::optional<Formula> found = explainer.explain(figure, divisors(figure));
-    if (found && (!(means_span || ends_pair) || found->statistic == likely)) return settle(found, likely);
+    const bool fits_its_place = found && (!(means_span || ends_pair) || found->statistic == likely);
+    if (fits_its_place && !contradicts(figure, found->statistic)) return settle(found, likely);
     const bool is_extra = figure.label.empty() ? is_scalar && place > 1 : !names_a_time(figure);
     if (!found && is_extra) return {};
     Meaning meaning = settle({}, likely);

@@ -50,6 +50,7 @@ Answer to_answer(const json& reply) {
   for (const json& given : reply.value("figures", json::array())) {
     Figure figure{
         .column = "", .label = given.at("label"), .shape = given.at("shape"), .tolerance = returned_tolerance};
+    if (given.at("whole")) figure.tolerance = whole_rounding;
     for (const json& value : given.at("values"))
       figure.values.push_back(std::strtod(value.get<std::string>().c_str(), nullptr));
     answer.figures.push_back(std::move(figure));

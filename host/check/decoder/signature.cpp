@@ -119,7 +119,8 @@ std::vector<Binding> bind_parameters(const std::vector<Parameter>& parameters, c
   std::vector<Binding> bindings;
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (slots[i]) bindings.push_back(*slots[i]);
-    if (slots[i] && i < parameters.size() && parameters[i].by_name) bindings.back().keyword = parameters[i].name;
+    if (slots[i] && slots.size() == parameters.size() && parameters[i].by_name)
+      bindings.back().keyword = parameters[i].name;
     if (!slots[i] && !parameters[i].optional) {
       throw InputError("cannot tell what to pass for '{}'; give --args, with one of {} for each parameter",
                        parameters[i].name, all_roles(layout));

@@ -62,8 +62,8 @@ class Examination {
     if (pilot_.process.timed_out()) return false;
     // A command often fails only in its last step, such as tidying up, and then its figures can still be checked.
     const auto is_time = [](const Figure& figure) { return says(figure, Sense::duration); };
-    if (pilot_.failure() == "The command " + pilot_.process.ending() && std::ranges::any_of(pilot_.figures, is_time) &&
-        has_stamps()) {
+    const auto is_sound = [](const RuntimeRecord& record) { return record.failure.empty(); };
+    if (std::ranges::all_of(pilot_.records, is_sound) && std::ranges::any_of(pilot_.figures, is_time) && has_stamps()) {
       return true;
     }
     TruthHolder(pilot_, {}, "").judge_stamps(result_);
@@ -248,7 +248,7 @@ class Examination {
                           false,
                           {figure.name()}});
     }
-    const bool is_result = expected || figure.file.ends_with("perf_cycles.npy");
+    const bool is_result = expected || figure.is_result_file();
     const bool as_stamp = !is_result && says(figure, Sense::stamp);
     const bool as_duration = is_result || (!as_stamp && says(figure, Sense::duration));
     const bool raw = is_raw(figure, set);
@@ -307,11 +307,13 @@ class Examination {
     TruthHolder holder(control(), check_.command.words, check_.reference);
     bool any_true = false;
     std::vector<std::string> untied;
+    std::vector<std::string> claims;  // those of them that say which statistic they are
     for (const Figure& figure : control().figures) {
       if (judge_figure(figure, holder)) {
         any_true = true;
       } else if (says(figure, Sense::duration) && !says(figure, Sense::stamp) && !noisy_.contains(figure.column)) {
         untied.push_back(figure.name());
+        if (says(figure, Sense::span) || says(figure, Sense::statistic)) claims.push_back(figure.name());
       }
     }
     // What is worked out from a figure with a named fault, as a bandwidth is, needs no report of its own.
@@ -326,12 +328,17 @@ class Examination {
       report_failure(under(set), fault, fmt::format(" when {}, and not otherwise", condition_of(set)));
     }
     holder.judge_stamps(result_);
-    if (!any_true && result_.verdict() == Verdict::passed) doubt_figures(untied);
+    if (result_.verdict() != Verdict::passed) return;
+    if (!any_true) {
+      doubt_figures("nothing that was printed or saved is a", untied);
+    } else if (!claims.empty()) {
+      doubt_figures(claims[0] + " is no", claims);
+    }
   }
 
   // Not changing proves little of a number that is no true figure: it might be any constant.
-  void doubt_figures(const std::vector<std::string>& untied) {
-    result_.doubt = "No offset changed a result, but nothing that was printed or saved is a true figure of the stamps.";
+  void doubt_figures(std::string_view what, const std::vector<std::string>& untied) {
+    result_.doubt = fmt::format("No offset changed a result, but {} true figure of the stamps.", what);
     if (!untied.empty()) result_.doubt += fmt::format(" Say with --expect what {} should be.", untied[0]);
   }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/results/temporary_folder.h"
+#include "common/temporary_folder.h"
 
 namespace tickmesh::host::check {
 

@@ -21,8 +21,6 @@ double resolution_of(const Figure& figure) {
   return std::abs(figure.values[0]) * static_cast<double>(figure.values.size()) / std::max(figure.tolerance, 1e-12);
 }
 
-bool is_result_file(const Figure& figure) { return figure.file.ends_with("perf_cycles.npy"); }
-
 std::string no_wave_text(const StampTable& table, std::size_t reference) {
   return fmt::format("No wave triggers the reference at {}: {}, so it is a different moment on each PE.",
                      table.stamps[reference].name(),
@@ -48,7 +46,7 @@ TruthHolder::TruthHolder(const ScriptRun& run, const std::vector<std::string>& c
       overflowed_counts_.insert(count + (i << 16));
   }
   for (const Figure& figure : run.figures) {
-    if (says(figure, Sense::count) && !says(figure, Sense::duration)) keep(figure.values[0]);
+    if (!figure.values.empty() && says(figure, Sense::count) && !says(figure, Sense::duration)) keep(figure.values[0]);
   }
   for (const Figure& figure : figures_in(fmt::to_string(fmt::join(command, " ")), "command")) keep(figure.values[0]);
   std::erase_if(counts_, [&](std::int64_t count) { return overflowed_counts_.contains(count); });
@@ -152,7 +150,7 @@ void TruthHolder::record(const Figure& figure, const Tie& tie, bool sure, CheckR
         fmt::format(" The wave starts in the {}.", name_of(table.wave(formula.alignment->reference)->travel.origin));
   }
   // A script may index its own arrays [x, y] on purpose. perf_cycles.npy is read by others.
-  const bool may_be_meant = formula.order == Order::columns && !is_result_file(figure);
+  const bool may_be_meant = formula.order == Order::columns && !figure.is_result_file();
   result.add({*fault, message, sure && !may_be_meant, {figure.name()}, truth, figure.values});
 }
 
@@ -166,7 +164,7 @@ bool TruthHolder::judge(const Figure& figure, Traits traits, CheckResult& result
     return sure;
   }
   const std::optional<Tie> found = tie(figure, traits);
-  if (!found) return false;
+  if (!found || contradicts(figure, found->formula.statistic)) return false;
   // Any number may match by chance, so one that nothing marks as a time is only believed when it is right.
   const bool is_count = figure.values.size() == 1 && figure.values[0] == std::floor(figure.values[0]) &&
                         counts_.contains(std::llround(figure.values[0]));

@@ -2,4 +2,4 @@ tickmesh_library(
   agent_device
   SOURCES agent_device.cpp link.cpp replies.cpp
   PUBLIC tickmesh::wire
-  PRIVATE tickmesh::sdk)
+  PRIVATE tickmesh::process)

@@ -14,7 +14,8 @@
 
 #include "common/error.h"
 #include "host/device/wire/frame.h"
-#include "host/sdk/supervisor.h"
+#include "host/process/children.h"
+#include "host/process/supervisor.h"
 
 namespace tickmesh::host {
 namespace {
@@ -58,13 +59,7 @@ struct Pipe {
 class DeferredSignals {
  public:
   DeferredSignals() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-      struct sigaction action {};
-      sigaction(number, nullptr, &action);
-      if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);
-    }
+    const sigset_t signals = unless_ignored({SIGINT, SIGTERM, SIGHUP, SIGPIPE});
     pthread_sigmask(SIG_BLOCK, &signals, &before_);
     arrivals_.reset(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
   }

@@ -24,7 +24,7 @@ class AgentLink {
 
   void send(const wire::Head& head, std::string_view body = {});
 
-  // `doing` completes "while the agent was ...". The agent's own errors are thrown too.
+  // `doing` completes "while ...". The agent's own errors are thrown too.
   Reply receive(std::string_view doing, std::uint64_t max_body = 0);
 
  private:

@@ -1,9 +1,9 @@
 #include "host/device/recorded/recording.h"
 
-#include <charconv>
 #include <set>
 
 #include "common/error.h"
+#include "common/text.h"
 #include "host/device/wire/frame.h"
 
 namespace tickmesh::host {
@@ -17,9 +17,8 @@ std::size_t check_version(std::string_view bytes) {
     throw InputError("it is not a recording, or is cut off in its first line");
   }
   if (bytes[end - 1] == '\r') throw InputError("its line ends were changed on the way; copy it again as binary");
-  unsigned version = 0;
-  const auto parsed = std::from_chars(&bytes[recording_magic.size()], &bytes[end], version);
-  if (parsed.ptr != &bytes[end] || version == 0) throw InputError("its first line holds no format version");
+  const unsigned version = parse_exactly<unsigned>(bytes.substr(0, end).substr(recording_magic.size())).value_or(0);
+  if (version == 0) throw InputError("its first line holds no format version");
   if (version > recording_version) {
     throw InputError("it has format version {}, and this tickmesh reads only up to {}; upgrade tickmesh", version,
                      recording_version);
@@ -83,7 +82,8 @@ void add_frame(Recording& recording, std::size_t number, const wire::Frame& fram
 }
 
 // A read without words was overwritten if a later one of its size has them. So no read is larger than the file.
-void drop_unfinished_calls(std::vector<RecordedCall>& calls) {
+void drop_unfinished_calls(RecordedRuntime& runtime) {
+  std::vector<RecordedCall>& calls = runtime.calls;
   std::set<std::size_t> later_sizes;
   std::size_t end = calls.size();
   for (std::size_t index = calls.size(); index-- > 0;) {
@@ -92,6 +92,7 @@ void drop_unfinished_calls(std::vector<RecordedCall>& calls) {
     if (recorded.words) later_sizes.insert(recorded.call.copy.words());
     if (!later_sizes.contains(recorded.call.copy.words())) end = index;
   }
+  runtime.dropped_calls = calls.size() - end;
   calls.resize(end);
 }
 
@@ -115,7 +116,7 @@ Recording parse_recording(std::string_view bytes) {
   } catch (const InputError& error) {
     throw InputError("it is damaged at byte {}: {}", position, error.what());
   }
-  for (RecordedRuntime& runtime : recording.runtimes) drop_unfinished_calls(runtime.calls);
+  for (RecordedRuntime& runtime : recording.runtimes) drop_unfinished_calls(runtime);
   return recording;
 }
 

@@ -32,6 +32,7 @@ struct RecordedRuntime {
   std::optional<wire::Sources> sources;  // unless the recorder never saw the compiler's command
   std::string unrecorded{};              // the first method that it used and that a recording cannot hold
   std::vector<RecordedCall> calls{};     // up to the first read that never finished
+  std::size_t dropped_calls = 0;         // that read, and those after it
 
   // "call 7 (run.py:41)"
   [[nodiscard]] std::string name_call(std::size_t index) const;

@@ -1,9 +1,9 @@
 #include "host/device/simulated/simulator_settings.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "common/error.h"
+#include "common/processors.h"
 #include "host/settings/data_folder.h"
 
 namespace tickmesh::host {
@@ -12,7 +12,7 @@ namespace {
 constexpr int max_threads = 256;
 
 // Past this many, the host link's share of the work leaves little to gain.
-int usual_threads() { return static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U)); }
+int usual_threads() { return static_cast<int>(std::min<std::size_t>(usable_processors(), 8)); }
 
 sim::Profile read_profile(Settings& settings, std::string_view default_profile) {
   const std::string key = "device.profile";

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <fstream>
-#include <sstream>
 
 #include "common/error.h"
+#include "common/read_file.h"
 #include "host/results/files.h"
 
 namespace tickmesh::host::wire {
@@ -13,10 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path plain_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
-
-bool lies_under(const fs::path& path, const fs::path& folder) {
-  return *path.lexically_relative(folder).begin() != "..";
-}
 
 const std::string& checked_name(const std::string& name) {
   const fs::path path(name);
@@ -28,16 +24,6 @@ const std::string& checked_name(const std::string& name) {
 }
 
 }  // namespace
-
-bool lies_within(const fs::path& file, const fs::path& folder) {
-  return lies_under(fs::weakly_canonical(fs::absolute(file)), fs::weakly_canonical(fs::absolute(folder)));
-}
-
-std::string source_text(const fs::path& file) {
-  std::ostringstream text;
-  text << std::ifstream(file, std::ios::binary).rdbuf();
-  return std::move(text).str();
-}
 
 Sources Sources::gather(std::span<const fs::path> files, std::span<const fs::path> import_paths) {
   std::vector<fs::path> used_paths;
@@ -55,7 +41,7 @@ Sources Sources::gather(std::span<const fs::path> files, std::span<const fs::pat
   const auto name_for = [&](const fs::path& path) { return plain_path(path).lexically_relative(root).string(); };
   Sources sources{name_for(files.front()), {}, {}, {}};
   for (const fs::path& folder : used_paths) sources.import_paths.push_back(name_for(folder));
-  for (const fs::path& file : files) sources.files[name_for(file)] = source_text(file);
+  for (const fs::path& file : files) sources.files[name_for(file)] = read_file(file);
   return sources;
 }
 

@@ -12,12 +12,6 @@
 
 namespace tickmesh::host::wire {
 
-// Once links are followed.
-bool lies_within(const std::filesystem::path& file, const std::filesystem::path& folder);
-
-// Empty if it cannot be read.
-std::string source_text(const std::filesystem::path& file);
-
 // Every name is a relative path that never leads upwards.
 struct Sources {
   std::string layout;

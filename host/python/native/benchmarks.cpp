@@ -67,9 +67,9 @@ nb::dict benchmark(PythonDevice& device, const nb::callable& body, nb::handle ti
 
 void fill(const Words<std::uint32_t>& words, std::string_view type, std::uint64_t seed, std::uint64_t stream,
           std::optional<std::tuple<double, double>> bounds) {
-  const auto* name = std::ranges::find(element_type_names, type);
-  if (name == element_type_names.end()) throw InputError("a copy cannot carry elements of type {}", type);
-  Fill recipe{static_cast<ElementType>(name - element_type_names.begin()), seed, stream};
+  const std::optional<ElementType> element = element_type_named(type);
+  if (!element) throw InputError("a copy cannot carry elements of type {}", type);
+  Fill recipe{*element, seed, stream};
   if (bounds) check_range(recipe.type, recipe.range.emplace(std::make_from_tuple<Range>(*bounds)));
   fill_random({words.data(), words.size()}, recipe);
 }

@@ -1,6 +1,7 @@
 // The decoder and run folders. Results go to Python as dicts, from which it makes its dataclasses.
 #include <array>
 
+#include "host/inspect/stamps.h"
 #include "host/python/native/bindings.h"
 #include "host/results/run_folder.h"
 #include "host/settings/settings.h"
@@ -51,7 +52,12 @@ nb::dict decode_arrays(const std::vector<StampArray>& arrays, const std::vector<
     known = extent = take_shape(arrays[i], layout.arrays[i], known);
     views[layout.arrays[i].name] = {arrays[i].data(), arrays[i].size()};
   }
-  return timing_fields(decode(layout, extent, views, repeats));
+  Decoded decoded = decode(layout, extent, views, repeats);
+  // Inspecting takes many times as long as decoding.
+  if (!decoded.has_zero_stamp) return timing_fields(std::move(decoded));
+  Dump dump{layout, extent, repeats, {}};
+  for (const auto& [name, words] : views) dump.arrays[name].assign(words.begin(), words.end());
+  return timing_fields(decode_and_inspect(dump));
 }
 
 std::int64_t stamp_difference(const std::array<std::uint16_t, 6>& words) {
@@ -60,9 +66,11 @@ std::int64_t stamp_difference(const std::array<std::uint16_t, 6>& words) {
 
 nb::dict load_run(const std::filesystem::path& folder) {
   RunRecord run = read_run(folder);
-  const Decoded decoded = decode(run.dump);
+  const Decoded decoded = run.truth ? decode(run.dump) : decode_and_inspect(run.dump);
   std::vector<Finding> findings = decoded.findings;
-  if (run.truth) std::ranges::move(check_against_truth(decoded, *run.truth).findings, std::back_inserter(findings));
+  if (run.truth)
+    std::ranges::move(check_against_truth(decoded, *run.truth, run.had_jitter()).findings,
+                      std::back_inserter(findings));
   return run_fields(std::move(run), decoded, findings);
 }
 

@@ -489,6 +489,7 @@ class Recorder:
         self.exit_status = 0
         self.broken = False
         self.compiled: dict[Path, Sources] = {}
+        self.loaded: dict[Path, int] = {}  # the fingerprint of each of those, when it was first loaded
         self.stream.write(RECORDING_OPENING)
         self.write({"kind": "begin", "command": list(command)})
 
@@ -509,6 +510,11 @@ class Recorder:
                 self.broken = False
 
     def add_runtime(self, artifact: Path | None, on_system: bool) -> int:
+        if artifact in self.compiled:
+            # It may have been compiled again since, by a command that was not seen.
+            now = fingerprint(artifact)
+            if self.loaded.setdefault(artifact, now) != now:
+                del self.compiled[artifact]
         sources = artifact and (self.compiled.get(artifact) or read_note(artifact))
         if not sources:
             say(
@@ -527,6 +533,7 @@ class Recorder:
             raise BadInput(f"this does not run cslc: {shlex.join(words)}")
         compilation = Compilation(words[start + 1 :], folder)
         self.compiled[compilation.output.resolve()] = compilation.sources()
+        self.loaded.pop(compilation.output.resolve(), None)
 
     def notice_compiler(self, event: str, details: tuple[Any, ...]) -> None:
         """An audit hook, since many scripts start cslc themselves."""
@@ -536,7 +543,8 @@ class Recorder:
             given, folder = (["sh", "-c", details[0]], None) if event == "os.system" else details[1:3]
             words = [os.fsdecode(word) for word in given]
             if words[1:2] == ["-c"]:
-                words = shlex.split(words[2])
+                # Only the shell knows what it will put in place of a variable.
+                words = [] if re.search("[$`]", words[2]) else shlex.split(words[2])
             self.add_compilation(words, Path.cwd() / os.fsdecode(folder or "."))
 
     def finish(self) -> None:
@@ -755,6 +763,8 @@ class RecordedRuntime:
         if into is not None:
             count = math.prod(head["region"][2:]) * head["elements"]
             memory = (np.asarray(into).__array_interface__["data"][0], count)
+            if any(start == memory[0] and size != count for start, size in self._reads):
+                self._unrecorded("pending reads of different sizes into one array")
             self._reads.pop(memory, None)
             self._reads[memory] = (task, into, count)
         if blocking:

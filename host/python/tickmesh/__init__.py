@@ -7,7 +7,7 @@ try:
 except ModuleNotFoundError as error:
     raise ImportError(
         f"tickmesh has no compiled module for Python {sys.version_info.major}.{sys.version_info.minor}; "
-        "use cs_python, or another interpreter of the version that it was built for"
+        "use cs_python, or another interpreter of the version that it was built for; in a checkout, run scripts/build"
     ) from error
 
 from .bench import Benchmark, Measurement, Summary, Timer, benchmark, random_fill

@@ -64,7 +64,8 @@ def results(value: Any, label: str = "") -> Iterator[tuple[str, Any]]:
         for item in value:
             yield from results(item, label)
     elif value is None or np.asarray(value).dtype.kind in "iufO":
-        yield label, np.asarray(np.nan if value is None else value, dtype=np.float64)
+        array = np.asarray(np.nan if value is None else value)
+        yield label, array if array.dtype.kind in "iu" else array.astype(np.float64)
 
 
 def answer(decoder: Decoder, call: dict[str, Any]) -> dict[str, object]:
@@ -84,7 +85,10 @@ def answer(decoder: Decoder, call: dict[str, Any]) -> dict[str, object]:
         own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
         summary = "".join(traceback.format_exception_only(type(error), error))
         return {"error": summary.strip(), "text": "".join(traceback.format_list(own[-4:])) + summary}
-    figures = [{"label": name, "shape": a.shape, "values": [repr(x) for x in a.ravel().tolist()]} for name, a in found]
+    figures = [
+        {"label": name, "shape": a.shape, "whole": a.dtype.kind != "f", "values": [repr(x) for x in a.ravel().tolist()]}
+        for name, a in found
+    ]
     return {"figures": figures, "text": f"it returned {returned[0]!r:.400}\n"}
 
 

@@ -1,5 +1,6 @@
 """A compiled program on the simulator, with NumPy arrays in and out."""
 
+import weakref
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -44,13 +45,14 @@ class Device:
         self._program = program if isinstance(program, _native.Program) else _native.Program(program)
         self._symbols = self._program.symbols
         self.native = _native.Device(self._program, assignments(settings), log)
-        self._stopped = False
+        # So that `tickmesh exec` hears of its cycles even if it is never stopped.
+        self._unreported = weakref.finalize(self, self.native.report)
 
     def __enter__(self) -> "Device":
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        if error_type is None and not self._stopped:
+        if error_type is None and self._unreported.alive:
             self.stop()
 
     @property
@@ -82,7 +84,7 @@ class Device:
         self.native.wait(self.start_launch(function, *arguments))
 
     def stop(self) -> None:
-        self._stopped = True
+        self._unreported.detach()
         self.native.stop()
 
     def now(self) -> float:

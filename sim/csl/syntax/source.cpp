@@ -1,9 +1,9 @@
 #include "sim/csl/syntax/source.h"
 
 #include <algorithm>
-#include <fstream>
 
 #include "common/error.h"
+#include "common/read_file.h"
 #include "sim/csl/limits.h"
 
 namespace tickmesh::csl {
@@ -19,16 +19,7 @@ bool continues_character(char byte) { return (static_cast<unsigned char>(byte) &
 }  // namespace
 
 Source Source::read(const std::filesystem::path& path) {
-  std::error_code problem;
-  const std::uintmax_t size = std::filesystem::file_size(path, problem);
-  if (problem) throw InputError("cannot read {}: {}", path.string(), problem.message());
-  if (size > limits::source_bytes) {
-    throw InputError("{} has {} bytes; the limit for a source file is {}", path.string(), size, limits::source_bytes);
-  }
-  std::string text(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size))) {
-    throw InputError("cannot read {}", path.string());
-  }
+  std::string text = read_file(path, limits::source_bytes);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw InputError("{} is UTF-16 text; save it as UTF-8", path.string());
   }

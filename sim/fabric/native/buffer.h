@@ -50,7 +50,7 @@ struct alignas(64) Buffer {
   static constexpr std::uint8_t no_visit = UINT8_MAX;
 
   Slot* ring = nullptr;
-  Buffer* target = nullptr;  // where plain wavelets go, while the color has one input, one output and no other rule
+  Buffer* target = nullptr;  // where plain wavelets go, unless its passage is routed
   Buffer* waiter = nullptr;  // sleeps until this buffer has room
   Cycle popped_at = never;
   Band* band = nullptr;

@@ -227,3 +227,12 @@ def rubbish(time):
 
 def unclear(time, ref, alpha, beta, gamma, delta):
     return figures(*stamps(time, ref), delta)
+
+
+def whole_cycles(time, ref, repeats):
+    return tuple(int(figure) for figure in packed(time, ref, 0, repeats))
+
+
+def least_as_mean(time, ref, repeats):
+    start, end, _ = stamps(time, ref)
+    return {"mean_cycles": signed(end - start).min() / repeats, "span": packed(time, ref, 0, repeats)[1]}

@@ -44,6 +44,7 @@ def kinds(report):
         ("markers", ["--layout", "markers:3"], 3),
         ("record", ["--layout", "record:2:7"], 2),
         ("one_pe", [], 1),
+        ("whole_cycles", [], 2),
     ],
 )
 def test_a_right_decoder_passes(check, name, options, figures):
@@ -124,3 +125,11 @@ def test_a_missing_function_or_interpreter_is_bad_input(check):
 def test_any_program_can_be_checked(cli, difference, faults):
     done = cli("check", "decoder", "--layout", "split", "--json", "--", "awk", AWK.replace("WRAP", difference))
     assert kinds(json.loads(done.stdout)) == faults
+
+
+def test_a_figure_is_held_to_its_name(check):
+    assert not check("least_as_mean", "--form", "mesh")["passed"]
+
+
+def test_returns_may_not_name_more_than_there_is(check):
+    assert "names 3 results" in check("packed", "--returns", "mean,span,max")["error"]

@@ -159,3 +159,18 @@ def test_a_broken_script_is_reported_as_that_with_its_output(check, ending, kind
 )
 def test_bad_options_are_refused(check, options, message):
     assert message in check("measure('synced', 0, 1)", *options)["error"]
+
+
+@pytest.mark.parametrize("span", ["span + 31.7", "signed(end - start).min() / 10"])
+def test_one_true_figure_does_not_excuse_a_wrong_one(check, span):
+    report = check(
+        f"""
+        time, ref = measure("synced", 2, 10)
+        start, end, _ = stamps(time, ref)
+        mean, span = packed(time, ref, 0, 10)
+        print("mean cycles:", mean, "\\nspan cycles:", {span})
+        np.save("steps.npy", [])
+        """
+    )
+    assert report["verdict"] != "passed"
+    assert "'span cycles' is no true figure" in json.dumps(report)

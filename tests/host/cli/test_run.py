@@ -127,3 +127,29 @@ def test_a_folder_with_other_files_is_left_alone(report):
     before = files_in("run")
     assert "it holds 'notes.txt'" in report("run", "memcpy_h2d", "--out", "run", status=2)["error"]
     assert files_in("run") == before
+
+
+def test_a_run_with_jitter_still_passes_once_it_is_saved(report):
+    kinds = [finding["kind"] for finding in report("run", "add_u32", "--jitter", 3, "--out", "saved")["findings"]]
+    assert [finding["kind"] for finding in report("decode", "saved")["findings"]] == kinds == ["wrong-span"]
+
+
+def test_runs_with_other_steps_are_not_compared(report):
+    report("run", "memcpy_h2d", "--out", "a")
+    report("run", "memcpy_h2d", "--out", "b", "--set", "steps.blocking=true")
+    assert "steps.blocking" in report("compare", "a", "b", status=2)["error"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("run add_u32 --out --json", "--out needs a value"),
+        ("regress --junit mine.toml add_u32", "mine.toml is an input"),
+        ("run add_u32 --out saved --report saved/run.html", "holds only the run"),
+    ],
+)
+def test_a_slip_in_naming_an_output_costs_nothing(cli, words, message):
+    Path("mine.toml").write_text("mine")
+    done = cli(*words.split())
+    assert (done.returncode, message in done.stderr) == (2, True)
+    assert {file.name: file.read_text() for file in Path().iterdir()} == {"mine.toml": "mine"}

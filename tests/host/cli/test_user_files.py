@@ -42,6 +42,7 @@ FORMS = {
     "words by PE": (lambda: for_each_pe("w0,w1,w2,r0,r1", TIMES, REFS), ["t.csv"]),
     "stamps by PE": (lambda: for_each_pe("end_cycle,start_cycle", END, START), ["t.csv"]),
     "stacked stamps": (lambda: np.save("t", np.stack([START, END])), ["t.npy", "--as", "stamps"]),
+    "stamps by name": (lambda: np.savez("t", time_end=END, time_start=START), ["t.npz", "--as", "stamps"]),
     "cycles by PE": (lambda: for_each_pe("cycles", CYCLES), ["t.csv"]),
     "cycles": (lambda: np.save("perf_cycles", np.asfortranarray(CYCLES)), ["perf_cycles.npy"]),
     "flat cycles": (lambda: np.save("t", CYCLES.ravel().astype(np.float32)), ["t.npy", *MESH]),
@@ -80,6 +81,12 @@ REFUSALS = {
     "one stamp": (lambda: np.save("t", halves(START).astype(np.uint32)), ["t.npy"], "is an array missing"),
     "rows or mesh": (lambda: np.save("t", TIMES.reshape(12, 3)), ["t.npy"], "--as cycles"),
     "no header": (lambda: np.savetxt("t.csv", CYCLES), ["t.csv"], "--columns"),
+    "pandas' header": (
+        lambda: np.savetxt("t.csv", CYCLES, "%d", ",", header="0,1,2,3", comments=""),
+        ["t.csv", "--as", "cycles"],
+        "numbers the columns",
+    ),
+    "totals": (lambda: Path("t.csv").write_text("kernel,cycles\nadd,250\nGrand Total,250"), ["t.csv"], "line 3 sums"),
     "no shape": (lambda: TIMES.tofile("t.bin"), ["t.bin"], "--dtype, --width and --height"),
     "short raw": (lambda: TIMES.ravel()[1:].tofile("t.bin"), ["t.bin", "--dtype", "u4", *MESH], "140 bytes"),
     "converted": (lambda: np.save("t", TIMES.astype(np.float32)), ["t.npy"], "astype"),
@@ -127,3 +134,35 @@ def test_a_member_that_claims_more_than_it_holds(report):
     with zipfile.ZipFile("t.npz", "w") as archive, archive.open("a.npy", "w") as member:
         np.lib.format.write_array_header_1_0(member, {"descr": "<u4", "fortran_order": False, "shape": (2**40,)})
     assert "t.npz:a: truncated" in report("decode", "t.npz", status=2)["error"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bandwidth test, CS-2\nwords,cycles\n1,100\n2,102\n",
+        "\ufeffcycles,words\n100,1\n\ufeffcycles,words\n102,2\n",
+        "words,cycles,\n1,100,\n2,102,\n",
+    ],
+    ids=["title with a comma", "joined files", "final separators"],
+)
+def test_a_table_as_people_save_it(report, text):
+    Path("t.csv").write_text(text)
+    assert report("decode", "t.csv")["mean_cycles"] == 101
+
+
+def test_durations_are_not_taken_for_stamps_by_a_word_in_their_names(report):
+    Path("a.csv").write_text("words,startup_cycles,end_to_end_cycles,total_cycles\n1,10,600,700\n")
+    Path("b.csv").write_text("words,startup_cycles,end_to_end_cycles,total_cycles\n1,99,900,700\n")
+    assert report("compare", "a.csv", "b.csv", status=1)["differing"] == 2
+
+
+def test_a_table_of_pes_with_one_missing_says_so(report):
+    Path("t.csv").write_text("x,y,cycles\n0,0,100\n1,0,100\n0,1,100\n")
+    (finding,) = report("decode", "t.csv")["findings"]
+    assert "no row is for PE (1,1)" in finding["message"]
+
+
+def test_repeats_describe_a_file_and_not_the_run_folder_beside_it(report):
+    report("run", "add_u32", "--set", "benchmark.iters=10", "--out", "model")
+    np.save("cycles", 10 * np.load("model/perf_cycles.npy"))
+    assert report("compare", "cycles.npy", "model", "--repeats", 100, "--atol", 0.001)["differing"] == 0

@@ -213,3 +213,15 @@ def test_regress_holds_a_system_to_the_models_results_and_resumes(cli, command):
     resumed = cli(*on_system)
     assert (resumed.returncode, "1 of 2 cases are finished" in resumed.stderr) == (0, True), resumed.stdout
     assert "only with --device sim" in cli(*on_system, "--update").stderr
+
+
+def test_a_start_that_a_system_never_wrote_fails_the_run(cli, command):
+    result = cli("run", "add_u32", *SMALL, "--set", 'timing.start=["f_add"]', "--device", "agent:" + command())
+    assert (result.returncode, "[unwritten]" in result.stdout) == (1, True)
+
+
+def test_regress_keeps_a_systems_notices_and_its_results_apart(cli, command):
+    words = ["regress", "add_u32", "--case", "add_u32/128", "--out", "kept", "--device", "agent:" + command()]
+    assert "--cmaddr" in cli(*words).stderr
+    assert [folder.name for folder in Path("kept").iterdir()] == ["hardware"]
+    assert "one program at a time" in cli(*words, "--jobs", 2).stderr

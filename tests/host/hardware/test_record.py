@@ -167,3 +167,29 @@ runner.stop()
 """)
     assert (result.returncode, "0.0" in result.stdout, "cannot go on recording" in result.stderr) == (2, True, True)
     assert "cut off" in cli("replay", "new.tmrec").stderr
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'os.putenv("N", "4"); os.system("cslc src/layout.csl --memcpy -o new --params count:$N")',
+        """
+subprocess.run("cslc src/layout.csl --memcpy -o new --params count:4".split())
+started("new")[0].stop()
+open("again.sh", "w").write("cslc src/layout.csl --memcpy -o new --params count:5")
+subprocess.run(["sh", "again.sh"])
+""",
+    ],
+    ids=["a shell variable", "compiled again unseen"],
+)
+def test_sources_that_may_be_wrong_are_not_recorded(record, body):
+    assert "nothing says how" in record(body + '\nstarted("new")[0].stop()').stderr
+
+
+def test_a_replay_names_the_calls_after_a_read_that_never_finished(cli, record):
+    record("""
+runner, values = started()
+show(runner, values)
+runner.memcpy_d2h(np.zeros(6, "f4"), values, 0, 0, 3, 2, 1, **(plain | dict(nonblock=True)))
+""")
+    assert "the last 1 of the calls are left out" in cli("replay", "new.tmrec").stdout

@@ -138,3 +138,9 @@ def test_nothing_outlives_a_signal_to_exec(program, tmp_path, number):
         process.send_signal(number)
         assert process.wait(timeout=20) != 0
     assert ends_soon(orphan)
+
+
+def test_a_device_that_is_never_stopped_still_reports_its_cycles(cli, kernel):
+    kernel("")
+    done = cli("exec", "--json", "--", "cs_python", "-c", "import tickmesh; tickmesh.Device('out').launch('run')")
+    assert json.loads(done.stdout)["runtimes"][0]["simulated_cycles"] > 0

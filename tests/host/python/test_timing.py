@@ -98,3 +98,11 @@ def test_decode_timing_gives_no_span_without_a_reference():
 def test_bad_input_is_refused(words, side, repeats, complaint):
     with pytest.raises(tickmesh.InputError, match=complaint):
         tickmesh.decode_timing(words, np.ones((4, 4, 2), np.float32), side, repeats)
+
+
+def test_a_start_that_was_never_written_counts_in_no_figure():
+    mesh = Mesh(4, 4)
+    mesh.words.view(np.uint16)[2, 1, :3] = 0
+    timing = tickmesh.decode(mesh.words, mesh.reference)
+    assert (2, 1) not in zip(*np.nonzero(timing.valid), strict=True)
+    assert timing.mean_cycles == pytest.approx(mesh.cycles[timing.valid].mean())

@@ -276,3 +276,39 @@ def test_bad_input_is_refused_before_anything_runs(regress, words, message):
     command_suite("true")
     assert message in regress(*words, status=2).stderr
     assert not Path(".tickmesh").exists()
+
+
+@pytest.mark.parametrize("printed", ["error = 0; echo error = nan", "error = -inf on PE 0"])
+def test_a_figure_that_is_not_finite_fails(regress, printed):
+    command_suite(f"echo {printed}", [1], 'figures = { error = "error =" }')
+    assert "printed no number after" in regress("--update", status=1).stdout
+
+
+def test_an_old_output_does_not_stand_in_for_a_new_one(regress):
+    command_suite("true", [1], 'files = ["*"]\noutputs = ["result.bin"]')
+    Path("suite/result.bin").write_text("old")
+    assert "wrote no file 'result.bin'" in regress("--update", status=1).stdout
+
+
+def test_a_command_gets_its_folders_and_its_own_paths(regress):
+    command_suite("cs_python -c 'import mine, tickmesh'", [1], 'files = ["lib/"]\n[variables]\nPYTHONPATH = "lib"')
+    Path("suite/lib").mkdir()
+    Path("suite/lib/mine.py").touch()
+    regress("--update")
+
+
+def test_a_misspelt_tolerance_fails(regress):
+    kernel_suite("[regress]\ntolerances = { mean_cycels = 0 }")
+    assert "did you mean 'mean_cycles'" in regress("--update", status=1).stdout
+
+
+def test_jobs_share_the_processors(regress):
+    command_suite("test $TICKMESH_PROCESSORS -le 1", range(len(os.sched_getaffinity(0))))
+    regress("--update")
+
+
+def test_an_expected_file_with_no_scenario_is_named(regress):
+    command_suite("true")
+    regress("--update")
+    shutil.copy("suite/job.expected.json", "suite/gone.expected.json")
+    assert "gone.expected.json has no scenario" in regress().stderr

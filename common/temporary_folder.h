@@ -7,7 +7,7 @@
 
 #include "common/error.h"
 
-namespace tickmesh::host {
+namespace tickmesh {
 
 class TemporaryFolder {
  public:
@@ -31,4 +31,4 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace tickmesh::host
+}  // namespace tickmesh

@@ -1,4 +1,4 @@
-#include "host/sdk/supervisor.h"
+#include "host/process/supervisor.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -9,11 +9,12 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <sstream>
 #include <utility>
 
 #include "common/error.h"
+#include "common/read_file.h"
+#include "host/process/children.h"
 
 // We fork a supervisor, and it forks the command. Orphans pass to the supervisor, so that it can find them all, and
 // the kernel tells it if we are killed outright.
@@ -22,16 +23,9 @@ namespace {
 
 constexpr int cannot_start = 2;
 
-// Those that we were told to ignore, as under nohup, stay ignored.
 sigset_t awaited_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
+  sigset_t signals = unless_ignored({SIGINT, SIGQUIT, SIGHUP});
   for (const int number : {SIGCHLD, SIGALRM, SIGTERM}) sigaddset(&signals, number);
-  for (const int number : {SIGINT, SIGQUIT, SIGHUP}) {
-    struct sigaction action {};
-    sigaction(number, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);
-  }
   return signals;
 }
 
@@ -53,14 +47,12 @@ std::multimap<pid_t, pid_t> children_by_parent() {
   std::error_code ignored;
   for (const auto& process : std::filesystem::directory_iterator("/proc", ignored)) {
     // "PID (NAME) STATE PARENT ...", where the name may hold anything.
-    std::ostringstream text;
-    text << std::ifstream(process.path() / "stat").rdbuf();
-    std::istringstream fields(text.str());
+    std::istringstream fields(text_of(process.path() / "stat"));
     pid_t child = 0;
     pid_t parent = 0;
     char state = 0;
     fields >> child;
-    fields.seekg(static_cast<std::streamoff>(text.view().rfind(')') + 1));
+    fields.seekg(static_cast<std::streamoff>(fields.view().rfind(')') + 1));
     if (fields >> state >> parent) children.emplace(parent, child);
   }
   return children;
@@ -133,16 +125,6 @@ int wait_as_supervisor(pid_t child, const sigset_t& signals, unsigned grace_seco
       alarm(grace_seconds);
     }
   }
-}
-
-// As fork(), but the child gets this signal when we die, even if we die before it can ask for that.
-pid_t fork_dependent(int number) {
-  const pid_t parent = getpid();
-  const pid_t child = fork();
-  if (child != 0) return child;
-  prctl(PR_SET_PDEATHSIG, number);
-  if (getppid() != parent) _exit(cannot_start);
-  return 0;
 }
 
 [[noreturn]] void supervise(const SupervisedCommand& command, const sigset_t& signals, const sigset_t& original_mask,

@@ -1,8 +1,6 @@
-#include "host/regress/workers.h"
+#include "host/process/workers.h"
 
 #include <fcntl.h>
-#include <sched.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,28 +10,27 @@
 #include <cstring>
 #include <fstream>
 #include <list>
-#include <sstream>
 
 #include "common/error.h"
-#include "host/results/temporary_folder.h"
+#include "common/processors.h"
+#include "common/read_file.h"
+#include "common/temporary_folder.h"
+#include "host/process/children.h"
 
-namespace tickmesh::host::regress {
+namespace tickmesh::host {
 namespace {
 
 namespace fs = std::filesystem;
 
 using Clock = std::chrono::steady_clock;
 
-constexpr Seconds stop_grace{5};  // longer than a command's supervisor takes to end its processes
 constexpr std::size_t output_bytes_kept = 4000;
 constexpr std::streamoff output_bytes_read = 1 << 16;
 
-std::string read_from(const fs::path& file, std::streamoff last_bytes = 0) {
+std::string end_of(const fs::path& file, std::streamoff bytes) {
   std::ifstream in(file, std::ios::binary);
-  if (last_bytes > 0 && !in.seekg(-last_bytes, std::ios::end)) in.clear();
-  std::ostringstream text;
-  text << in.rdbuf();
-  return std::move(text).str();
+  if (!in.seekg(-bytes, std::ios::end)) in.clear();
+  return {std::istreambuf_iterator<char>(in), {}};
 }
 
 // While this lives, the signals that we wait for are held back. Those that we were told to ignore stay ignored.
@@ -41,12 +38,7 @@ class HeldSignals {
  public:
   HeldSignals() {
     std::signal(SIGCHLD, SIG_DFL);
-    sigemptyset(&held_);
-    for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) {
-      struct sigaction action {};
-      sigaction(number, nullptr, &action);
-      if (action.sa_handler != SIG_IGN) sigaddset(&held_, number);
-    }
+    held_ = unless_ignored({SIGCHLD, SIGINT, SIGTERM, SIGHUP});
     sigprocmask(SIG_BLOCK, &held_, &before_);
   }
   HeldSignals(const HeldSignals&) = delete;
@@ -69,11 +61,10 @@ class HeldSignals {
 
 class Worker {
  public:
-  Worker(const Job& job, const HeldSignals& signals) : job_(job) {
+  Worker(const Job& job, const HeldSignals& signals, std::size_t processors) : job_(job) {
     std::fflush(nullptr);
-    const pid_t parent = getpid();
-    pid_ = fork();
-    if (pid_ == 0) work(parent, signals);
+    pid_ = fork_dependent(SIGTERM);
+    if (pid_ == 0) work(signals, processors);
     if (pid_ < 0) throw InputError("cannot start a process: {}", std::strerror(errno));
   }
   Worker(const Worker&) = delete;
@@ -95,24 +86,23 @@ class Worker {
     if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) != 0) status_ = status;
     if (status_) return true;
     if (Clock::now() - started_at_ > job_.time_limit) stop();
-    if (stopped_at_ && Clock::now() - *stopped_at_ > stop_grace) kill(pid_, SIGKILL);
+    if (stopped_at_ && Clock::now() - *stopped_at_ > job_.grace) kill(pid_, SIGKILL);
     return false;
   }
 
   void report() const {
     JobEnd end{{}, why_no_answer(), printed(), Clock::now() - started_at_};
-    if (end.why_none.empty()) end.answer = read_from(scratch_ / "answer");
+    if (end.why_none.empty()) end.answer = text_of(scratch_ / "answer");
     job_.done(end);
   }
 
  private:
   // In a session of its own, it hears of Ctrl-C only from us, and cannot wait for the terminal.
-  [[noreturn]] void work(pid_t parent, const HeldSignals& signals) const noexcept {
+  [[noreturn]] void work(const HeldSignals& signals, std::size_t processors) const noexcept {
     setsid();
     std::signal(SIGTERM, SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != parent) _exit(1);
     signals.release();
+    setenv(processors_variable, std::to_string(processors).c_str(), 1);
     setenv("TMPDIR", scratch_.c_str(), 1);
     const int output = open(worker_output().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -136,11 +126,7 @@ class Worker {
   }
 
   [[nodiscard]] std::string printed() const {
-    std::string text = read_from(scratch_ / "output", output_bytes_read);
-    const std::string scratch = scratch_;
-    for (std::size_t at = 0; (at = text.find(scratch, at)) != std::string::npos;) {
-      text.replace(at, scratch.size(), "$TMPDIR");
-    }
+    const std::string text = replaced(end_of(scratch_ / "output", output_bytes_read), scratch_.native(), "$TMPDIR");
     return text.size() <= output_bytes_kept ? text : "..." + text.substr(text.size() - output_bytes_kept);
   }
 
@@ -155,16 +141,12 @@ class Worker {
 
 }  // namespace
 
-std::size_t usable_processors() {
-  cpu_set_t processors;
-  return sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
-}
-
 int run_jobs(std::span<const Job> jobs, std::size_t at_once, const std::function<void()>& tick) {
   const HeldSignals signals;
+  const std::size_t share = usable_processors() / std::max<std::size_t>(1, std::min(at_once, jobs.size()));
   std::list<Worker> workers;
   for (auto next = jobs.begin(); next != jobs.end() || !workers.empty();) {
-    while (next != jobs.end() && workers.size() < at_once) workers.emplace_back(*next++, signals);
+    while (next != jobs.end() && workers.size() < at_once) workers.emplace_back(*next++, signals, share);
     tick();
     if (const int stop = signals.wait()) {
       for (Worker& worker : workers) worker.stop();
@@ -181,4 +163,4 @@ int run_jobs(std::span<const Job> jobs, std::size_t at_once, const std::function
 
 fs::path worker_output() { return fs::temp_directory_path() / "output"; }
 
-}  // namespace tickmesh::host::regress
+}  // namespace tickmesh::host
