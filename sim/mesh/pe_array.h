@@ -50,6 +50,10 @@ class PeArray {
   void prefetch_awake(std::size_t band, Cycle cycle) const {
     const Pe* const pes = &pes_[band * band_tiles_];
     bands_[band].awake[cycle].for_each([&](TileIndex tile) { prefetch(&pes[tile], Pe::busiest_bytes); });
+    if (pes_.size() <= tiles_in_cache) return;
+    for (const bool registers : {false, true}) {
+      bands_[band].awake[cycle].for_each([&](TileIndex tile) { pes[tile].prefetch_activation(cycle, registers); });
+    }
   }
   bool prefetch_after(std::size_t tile) const {
     if (pes_.size() <= tiles_in_cache || tile + 4 >= pes_.size()) return false;

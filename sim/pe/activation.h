@@ -19,12 +19,11 @@ struct Activation {
 
   bool waiting = false;  // in `run`, which the instruction before `pc` started
   std::uint32_t pc = 0;
+  Bits* current_registers = nullptr;  // the innermost call's
   Mover mover;
   VectorRun run;
   std::vector<Frame> frames;
   std::vector<Bits> registers;
-
-  Bits* current_registers() { return registers.data() + frames.back().first_register; }
 };
 
 }  // namespace tickmesh::sim

@@ -92,9 +92,9 @@ struct Access {
   const Activation::Frame frame{return_pc, first, first + callee.register_count, address};
   task.frames.push_back(frame);
   if (task.registers.size() < frame.end_register) task.registers.resize(frame.end_register);
-  Bits* const registers = task.registers.data() + first;
-  std::fill_n(registers, callee.register_count, 0);
-  return registers;
+  task.current_registers = task.registers.data() + first;
+  std::fill_n(task.current_registers, callee.register_count, 0);
+  return task.current_registers;
 }
 
 void Pe::enter(Context& context, FunctionId function, std::span<const std::uint32_t> arguments) {
@@ -119,7 +119,7 @@ Cycle Pe::execute(Context& context, Cycle owed) {
   const std::uint16_t* const costs = image().costs.data();
   const PlainCall* const plain_calls = image().plain_calls.data();
   const Cycle budget = context.setup.run_ahead;
-  Bits* r = task.current_registers();
+  Bits* r = task.current_registers;
   std::uint32_t pc = task.pc;
 
   try {
@@ -188,7 +188,7 @@ Cycle Pe::execute(Context& context, Cycle owed) {
             context.spare_activations.push_back(std::move(task_));
             return owed + 1;  // a task has no caller to go back to
           }
-          r = task.current_registers();
+          r = task.current_registers = task.registers.data() + task.frames.back().first_register;
           if (const Register result = code[next - 1].a; result != 0) r[result] = y;
           break;
         }

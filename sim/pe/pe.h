@@ -44,6 +44,8 @@ class alignas(64) Pe {
 
   // Starts fetching what a step of the main thread is likely to touch.
   void prefetch_task() const;
+  // For a step in this cycle: the Activation, and once that has come, its registers.
+  void prefetch_activation(Cycle now, bool registers) const;
 
   // For skipping cycles in which it only moves words: see sim/mesh/steady_flows.h. Defined in step.h.
   template <typename Visitor>

@@ -242,7 +242,7 @@ void Pe::step_waiting_main(Context& context) {
   }
   task_->waiting = false;
   const Instruction& in = image().image.code[run.pc];
-  Bits* const r = task_->current_registers();
+  Bits* const r = task_->current_registers;
   if (in.op == Op::read_element) r[in.a] = wrap(in.type, run.operands[0].value);
   if (in.op == Op::vector && in.a != 0) r[in.a] = stopped ? 0 : 1;
 }

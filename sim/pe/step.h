@@ -14,6 +14,12 @@ inline void Pe::prefetch_task() const {
   if (task_ != nullptr) prefetch(task_.get(), sizeof(Activation));
 }
 
+inline void Pe::prefetch_activation(Cycle now, bool registers) const {
+  constexpr std::size_t first_bytes = 128;
+  if (task_ == nullptr || busy_until_ > now) return;
+  prefetch(registers ? static_cast<const void*>(task_->current_registers) : task_.get(), first_bytes);
+}
+
 template <typename Visitor>
 void Pe::for_each_mover(Visitor&& visit) {
   for (unsigned keys = moving_; keys != 0; keys &= keys - 1) visit(movers_[slot_of(std::countr_zero(keys))]);

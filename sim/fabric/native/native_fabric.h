@@ -208,7 +208,7 @@ class NativeFabric final : public Fabric {
   std::array<QuickList<WordMove>, 2> word_moves_;  // receives, then sends
   BufferList unrouted_;                            // their first wavelet has no shortcut
   BufferList shortcut_bids_;
-  std::vector<Bid> bids_;
+  QuickList<Bid> bids_;
   std::vector<Slot*> flow_slots_;
 
   // These take effect at the end of the cycle.

@@ -19,6 +19,9 @@ void for_each(Directions directions, Visitor&& visit) {
 
 void remove(Directions& directions, Direction direction) { directions.bits &= ~(1U << number(direction)); }
 
+// std::has_single_bit is a library call on processors that may lack popcnt.
+bool is_single(Directions directions) { return !directions.empty() && (directions.bits & (directions.bits - 1U)) == 0; }
+
 Directions inputs_of(Routing routing) {
   return {static_cast<std::uint8_t>(routing.direct.bits | routing.swapped.bits)};
 }
@@ -145,7 +148,7 @@ template <Passage passage>
   buffers.clear();
 }
 
-NativeFabric::Bid NativeFabric::next_wavelet(Channel& channel) const {
+[[gnu::always_inline]] inline NativeFabric::Bid NativeFabric::next_wavelet(Channel& channel) const {
   if (channel.unfinished != nullptr) return {&channel, channel.unfinished, {}, channel.owed, {}};
   if (channel.routing.tx.empty() || channel.registers.has(fields::teardown)) return {};
 
@@ -176,7 +179,7 @@ void NativeFabric::place_bid(Channel* channel) {
     port(channel->tile, output).bid(number(channel->color));
     bid.requested.add(output);
   });
-  if (bid.wanted.empty() || !bid.requested.empty()) bids_.push_back(bid);
+  if (bid.wanted.empty() || !bid.requested.empty()) bids_.add(bid);
 }
 
 void NativeFabric::settle(const Bid& bid) {
@@ -227,10 +230,10 @@ void NativeFabric::finish(const Bid& bid, const Slot& slot) {
 
   // A wavelet that took several cycles may have outlived its route.
   const Routing routing = channel.routing;
-  const bool one_input = !bid.offers.empty() && std::has_single_bit(routing.direct.bits) && routing.swapped.empty();
+  const bool one_input = !bid.offers.empty() && is_single(routing.direct) && routing.swapped.empty();
   if (!one_input || !channel.partner_takes().empty()) {
     wake_inputs(channel);
-  } else if (std::has_single_bit(routing.tx.bits) && !channel.registers.has(fields::filter_kind)) {
+  } else if (is_single(routing.tx) && !channel.registers.has(fields::filter_kind)) {
     const unsigned output = std::countr_zero(routing.tx.bits);
     buffer.target = channel.targets[output];
     buffer.shortcut = static_cast<Direction>(output);
