@@ -221,7 +221,8 @@ Value activatable_id(Evaluator& evaluator, const Value& task) {
   if (!task.type->is_task) return retyped(coerce(evaluator.emitter, task, types.local_task_id), types.u16);
   const auto& ids = evaluator.tile().task_ids;
   const auto bound = ids.find(&task.as_callable());
-  if (bound == ids.end()) throw Problem("the task '{}' is not bound to an id", task.as_callable().name());
+  if (bound == ids.end())
+    throw Problem("the task '{}' is not bound to a local or data task id", task.as_callable().name());
   return {types.u16, bound->second};
 }
 
@@ -233,6 +234,9 @@ Value blockable_id(Evaluator& evaluator, const Value& task) {
   const Type* channel = evaluator.compilation.is_wse3() ? types.input_queue : types.color;
   if (task.type == channel || task.type == types.data_task_id) return number;
   if (task.type == types.local_task_id || task.type->is_task) return activatable_id(evaluator, task);
+  if (task.type == types.control_task_id) {
+    throw Problem("a control task cannot be blocked; block the color or input queue that brings its wavelets");
+  }
   throw Problem("expected a task, a task id or {}, found '{}'", channel == types.color ? "a color" : "an input queue",
                 *task.type);
 }

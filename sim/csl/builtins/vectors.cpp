@@ -106,8 +106,10 @@ Value vector_operation(Call& call) {
       if (i == 3 && is_vector(value)) throw Problem("the last operand of {} is a scalar", call.builtin.name);
       entry.operands[i].kind = read_operand(call, value, info.operands[i], i == 0, inputs);
       fabric_inputs += value.type == types.fabin ? 1 : 0;
-      has_fifo = has_fifo || value.type == types.fifo || value.type == types.dsr_fifo_dest ||
-                 value.type == types.dsr_fifo_src1;
+      const bool is_fifo =
+          value.type == types.fifo || value.type == types.dsr_fifo_dest || value.type == types.dsr_fifo_src1;
+      if (is_fifo && i == 1 && count > 2) throw Problem("a FIFO cannot be the first of several sources");
+      has_fifo = has_fifo || is_fifo;
     });
   }
   if (entry.operands[0].kind == OperandKind::pointer && count == 3 && is_vector(call[1]) && !is_vector(call[2])) {

@@ -1,6 +1,7 @@
 // Appends instructions to a function. A block may be left open and resumed later.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -30,6 +31,7 @@ class Builder {
   Reg allocate(std::uint32_t bytes, std::uint32_t alignment);
   [[nodiscard]] std::uint32_t stack_mark() const { return stack_top_; }
   void release_stack(std::uint32_t mark);
+  void skip_used_stack() { stack_top_ = std::max(stack_top_, function_.frame_bytes); }
   void keep_stack() { stack_kept_ = stack_top_; }
 
   Function finish() { return std::move(function_); }

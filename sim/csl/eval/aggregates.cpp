@@ -104,6 +104,12 @@ Value Evaluator::anonymous_struct(const Node& node, const Type* hint) {
   for (std::size_t i = 0; i < count; ++i) {
     const std::optional<std::size_t> hinted = has_hints ? hint->find_field(node.names[i]) : std::nullopt;
     values.push_back(evaluate(node[i + 1], hinted ? hint->fields[*hinted].type : nullptr));
+    // An array as a DSD's base means the array itself, and must not be copied with its struct.
+    Value& field = values.back();
+    if (!hinted && field.is(TypeKind::array) && field.form == Form::in_memory && !node.names.empty() &&
+        node.names[i] == "base_address") {
+      field = emitter.pointer(types.pointer(field.type, false), field.type, Address::of(field));
+    }
     if (type != nullptr && type->fields[i].type != values.back().type) type = nullptr;
   }
   if (type != nullptr) return Value::of_parts(type, std::move(values));
@@ -149,7 +155,12 @@ Value Evaluator::tensor_access(const Node& node) {
   const Place tensor = place(node[0][0]);
   const Value base = tensor.type->is(TypeKind::pointer) ? read(tensor) : address_of(tensor);
 
-  constexpr Integer some_index = 127;  // to try an axis whose extent is not known yet
+  constexpr Integer some_index = 127;   // to try an axis whose extent is not known yet
+  constexpr Integer first_indices = 8;  // that are tried on each axis, besides the last
+  const auto expect = [&](const std::vector<Integer>& at, Integer index) {
+    if (tensor_index(node, *base.type, at) != index)
+      throw Problem("the indices of a tensor access must be affine, like 2 * i + 1");
+  };
   std::vector<Integer> point(rank);
   std::vector<Integer> corner(rank);
   const Integer offset = tensor_index(node, *base.type, point);
@@ -158,14 +169,14 @@ Value Evaluator::tensor_access(const Node& node) {
   for (std::size_t axis = rank; axis-- > 0;) {
     point[axis] = 1;
     const Integer pitch = tensor_index(node, *base.type, point) - offset;
-    point[axis] = 0;
     strides.push_back({types.comptime_int, pitch - reach});
     corner[axis] = extents[axis].is_known() ? std::max<Integer>(extents[axis].bits - 1, 0) : some_index;
     reach += pitch * corner[axis];
+    for (point[axis] = 2; point[axis] < std::min(corner[axis], first_indices); ++point[axis])
+      expect(point, offset + pitch * point[axis]);
+    point[axis] = 0;
   }
-  if (tensor_index(node, *base.type, corner) != offset + reach) {
-    throw Problem("the indices of a tensor access must be affine, like 2 * i + 1");
-  }
+  expect(corner, offset + reach);
   return make_struct(
       {{"base_address"}, {"offset"}, {"stride"}, {"extent"}},
       {base, {types.comptime_int, offset}, make_struct({}, std::move(strides)), make_struct({}, std::move(extents))});

@@ -112,7 +112,7 @@ Value Evaluator::invoke(Callable& callable, std::vector<Value> arguments, const 
       std::ranges::any_of(arguments, [](const Value& a) { return a.type->comptime_only && !a.is_known(); });
   const bool is_known = std::ranges::all_of(arguments, &Value::is_known);
   if (function.is_inline || is_mixed || (result->comptime_only && !is_known))
-    return expand(callable, arguments, result, site.where);
+    return emitter.snapshot(expand(callable, arguments, result, site.where));
   if (result->comptime_only) {
     const InPhase pure(*this, Phase::pure);
     return interpret(callable, std::move(arguments), result, site);

@@ -245,7 +245,11 @@ Value Evaluator::address_of(Place place) {
     Object& object = module().objects.emplace_back(Object{"(constant)", place.type, require_known(place.value), true});
     place = in_memory(place.type, true, {.object = &object});
   } else if (place.kind == Place::Kind::constant) {
+    // The constant may outlive this block, and in a loop the blocks before it run again.
+    const bool is_spilled = !place.value.is_known() && place.value.form != Form::in_memory;
+    if (is_spilled) emitter.code().skip_used_stack();
     place = in_memory(place.type, true, emitter.locate(place.value));
+    if (is_spilled) emitter.code().keep_stack();
   }
   if (place.kind != Place::Kind::in_memory) throw Problem("only a variable or a named constant has an address");
   return emitter.pointer(types.pointer(place.type, place.is_const), place.type, place.address);
@@ -301,7 +305,8 @@ Value Evaluator::assign(const Node& node) {
     throw Problem("'{}' is a compile-time variable, so it cannot change under a run-time condition", root->text);
   }
   // A compile-time variable's parts could move while the value is evaluated, so that comes first.
-  Value value = is_cell ? evaluate(node[1]) : nothing();
+  const bool is_whole = root == &node[0] && !is_shift(node.op);
+  Value value = is_cell ? evaluate(node[1], is_whole ? slot->type : nullptr) : nothing();
   if (!value.returns()) return value;
   const Place target = place(node[0]);
   if (!is_cell) value = evaluate(node[1], is_shift(node.op) ? types.u16 : target.type);

@@ -126,6 +126,13 @@ Value binary(Emitter& emitter, Operator op, const Value& left, const Value& righ
   if (type == nullptr) {
     throw Problem("'{}' needs operands of one type, but has '{}' and '{}'", spelling(op), *left.type, *right.type);
   }
+  // Were one of them not known, the other's type would be the common one, and the result would differ.
+  const bool are_known =
+      left.is(TypeKind::integer) && right.is(TypeKind::integer) && left.is_known() && right.is_known();
+  if (are_known && op <= Operator::multiply && !(type->holds_all_of(*left.type) && type->holds_all_of(*right.type)) &&
+      !type->holds(unbounded(op, left.bits, right.bits))) {
+    throw Problem("'{}' of a '{}' and a '{}' wraps; convert one with @as", spelling(op), *left.type, *right.type);
+  }
   return same_types(emitter, op, coerce(emitter, left, type), coerce(emitter, right, type));
 }
 

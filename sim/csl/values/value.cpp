@@ -72,7 +72,12 @@ void Parts::destroy(Parts* parts) { delete parts; }
 Value Value::of_float(const Type* type, double real) {
   if (type->is(TypeKind::comptime_float)) return {type, std::bit_cast<std::uint64_t>(real)};
   if (type->keyword == "cb16") return {type, to_cb16(real)};
-  return {type, sim::from_float(type->machine, static_cast<float>(real))};
+  // On the way to 16 bits, an inexact float is made odd, so that it cannot pass for a tie.
+  auto near = static_cast<float>(real);
+  if (type->width == 16 && std::isfinite(near) && near != real && std::bit_cast<std::uint32_t>(near) % 2 == 0) {
+    near = std::nextafter(near, real > near ? INFINITY : -INFINITY);
+  }
+  return {type, sim::from_float(type->machine, near)};
 }
 
 Value Value::of_parts(const Type* type, std::vector<Value> parts) {

@@ -43,6 +43,53 @@ TEST(Aggregates, AreValuesInLiteralsArgumentsAndCaptures) {
       "");
 }
 
+TEST(Aggregates, AreValuesWhenAnInlineFunctionReturnsThem) {
+  EXPECT_EQ(
+      run_both_ways("var s = V{.x = hide(@as(i16, 0))}; const r = [2]V{next(&s), next(&s)}; @assert(r[0].x == 1);",
+                    "const V = struct { x: i16 }; inline fn next(s: *V) V { s.*.x += 1; return s.*; }"),
+      "");
+}
+
+TEST(Pointers, ToAConstantOutliveTheBlockThatTookThem) {
+  EXPECT_EQ(run_kernel(R"(
+    var g: i32 = 7;
+    fn run() void {
+      const k = hide(g);
+      var p: *const i32 = &g;
+      if (hide(true)) { p = &k; }
+      var z = [2]i32{hide(g) + 1, 66};
+      @assert(p.* == 7 and z[hide(@as(u16, 0))] == 8);
+    })"),
+            "");
+}
+
+TEST(Descriptors, AnArrayAsABaseIsNotCopiedWithItsOptions) {
+  EXPECT_EQ(run_kernel(R"(
+    var b = @zeros([4]i32);
+    fn run() void {
+      const options = .{.base_address = b, .extent = 4};
+      @mov32(@get_dsd(mem1d_dsd, options), 5);
+      @assert(b[0] == 5);
+    })"),
+            "");
+}
+
+TEST(Operators, AShiftedLiteralHasOneTypeAtBothTimes) {
+  EXPECT_EQ(run_both_ways(R"(
+    const n = hide(@as(u16, 10));
+    const wide: u32 = (1 << n) * 256;
+    @assert(wide == 262144 and @as(u8, (1 << n) >> 4) == 64);)"),
+            "");
+}
+
+TEST(Operators, MayNotWrapBetweenSigns) {
+  EXPECT_THAT(error_in("const d = @as(u16, 5) - @as(i16, 7);"), HasSubstr("wraps; convert one with @as"));
+}
+
+TEST(Literals, AreRoundedToAHalfOnce) {
+  EXPECT_EQ(run_both_ways("const h: f16 = 1.00048829; @assert(@bitcast(u16, h) == 15361);"), "");
+}
+
 TEST(TensorAccesses, MustBeAffineWhateverTheirExtent) {
   EXPECT_THAT(
       error_in("const n = hide(@as(u16, 4)); const d = @get_dsd(mem1d_dsd, .{.tensor_access = |i|{n} -> a[i * i]});",
