@@ -30,8 +30,8 @@ void check_copy(const Program& program, const Command& command) {
                      copy.rect.extent, copy.words(), command.words.size());
   }
   if (copy.streaming) {
-    const std::vector<Color>& streams = writes ? program.input_streams : program.output_streams;
-    if (std::ranges::none_of(streams, [&](Color color) { return static_cast<int>(color) == copy.target; })) {
+    const bool is_color = static_cast<unsigned>(copy.target) < color_count;
+    if (!is_color || !program.stream_of(static_cast<Color>(copy.target), !writes)) {
       throw InputError("color {} is not one of the program's {} streams", copy.target,
                        writes ? "MEMCPYH2D" : "MEMCPYD2H");
     }

@@ -36,8 +36,7 @@ Memcpy::Memcpy(const Command& command, double word_cycles, Context& context, PeA
       staged_(!copy_.streaming && word_by_word_ ? copy_.words() : 0),
       unsettled_(copy_.rect.extent.area()),
       last_progress_(context.now) {
-  const std::vector<Color>& streams = reads_ ? context.program.output_streams : context.program.input_streams;
-  stream_ = std::ranges::find(streams, static_cast<Color>(copy_.target)) - streams.begin();
+  stream_ = context.program.stream_of(static_cast<Color>(copy_.target), reads_).value_or(0);
 
   const auto [origin, extent] = copy_.rect;
   for (int y = origin.y; y < origin.y + extent.height; ++y) {
@@ -127,13 +126,18 @@ std::uint32_t Memcpy::arrive(LaneWord lane_word) {
   std::uint32_t data = lane_word.data;
 
   if (copy_.streaming) {
-    reads_ ? static_cast<void>(data = pe.pop_stream(context_, stream_)) : pe.push_stream(context_, stream_, data);
+    if (reads_) {
+      data = pe.pop_stream(context_, stream_);
+    } else {
+      pe.push_stream(context_, stream_, data);
+    }
     pes_.wake_at(context_.now, tile(at));
     last_progress_ = context_.now;
   } else {
     std::uint32_t* const pe_end = word_by_word_ ? staged_.data() : words_.data();
     if (reads_ && element == 0) pe.read_copy(copy_, pe_end + word(at, 0));
-    if (word_by_word_) reads_ ? data = staged_[word(at, element)] : staged_[word(at, element)] = data;
+    if (word_by_word_ && reads_) data = staged_[word(at, element)];
+    if (word_by_word_ && !reads_) staged_[word(at, element)] = data;
     if (!reads_ && is_last) pe.write_copy(copy_, pe_end + word(at, 0));
   }
 

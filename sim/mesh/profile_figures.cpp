@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "common/spelling.h"
+#include "sim/fabric/timing.h"
 #include "sim/mesh/profile.h"
 
 namespace tickmesh::sim {
@@ -27,14 +28,13 @@ std::vector<Figure> figures_of(Profile& profile) {
       {"wafer.max_width", &profile.max_width, 1, 2048},
       {"wafer.max_height", &profile.max_height, 1, 2048},
       {"wafer.clock_hz", &profile.clock_hz, 1e6, 1e10},
-      // The fabric refuses what its RTL is not compiled for.
-      {"fabric.hop_x", &fabric.hop_x, 1, 64},
-      {"fabric.hop_y", &fabric.hop_y, 1, 64},
-      {"fabric.ramp_up", &fabric.ramp_up, 1, 64},
-      {"fabric.ramp_down", &fabric.ramp_down, 1, 64},
-      {"fabric.router_depth", &fabric.router_depth, 1, 64},
-      {"fabric.link_duty", &fabric.link_duty, 0, 255},
-      {"fabric.credit_delay", &fabric.credit_delay, 0, 64},
+      {"fabric.hop_x", &fabric.hop_x, 1, max_latency},
+      {"fabric.hop_y", &fabric.hop_y, 1, max_latency},
+      {"fabric.ramp_up", &fabric.ramp_up, 1, max_latency},
+      {"fabric.ramp_down", &fabric.ramp_down, 1, max_latency},
+      {"fabric.router_depth", &fabric.router_depth, 1, max_router_depth},
+      {"fabric.link_duty", &fabric.link_duty, 0, max_link_duty},
+      {"fabric.credit_delay", &fabric.credit_delay, 0, max_credit_delay},
       {"cost.move", &cost.move, 0, most_cost},
       {"cost.integer", &cost.integer, 1, most_cost},
       {"cost.multiply", &cost.multiply, 1, most_cost},
@@ -74,11 +74,11 @@ std::vector<Figure> figures_of(Profile& profile) {
       {"host.compressed_cost", &host.compressed_cost, 0, 1},
   };
   for (unsigned queue = 0; queue < queue_count; ++queue) {
-    figures.push_back({fmt::format("input_queue.{}", queue), &fabric.input_depths[queue], 1, 64});
+    figures.push_back({fmt::format("input_queue.{}", queue), &fabric.input_depths[queue], 1, max_queue_depth});
   }
   for (unsigned queue = 0; queue < queue_count; ++queue) {
     figures.push_back(
-        {fmt::format("output_queue.{}", queue), &fabric.output_depths[queue], queue == 0 ? 1.0 : 0.0, 64});
+        {fmt::format("output_queue.{}", queue), &fabric.output_depths[queue], queue == 0 ? 1.0 : 0.0, max_queue_depth});
   }
   constexpr std::array<std::string_view, simd_class_count> classes{"half", "single", "compare_half", "convert",
                                                                    "serial"};

@@ -30,6 +30,13 @@ void Pe::end_at_fifo(const VectorRun& run) {
     std::uint16_t& length = is_dest ? state.write_length : state.read_length;
     if (length != 0 && length != Descriptor::endless) length -= run.done;
   }
+  if (const Operand& dest = run.operands[0]; dest.is_pointer()) memory_.write_element(dest.value, dest.size, run.held);
+  // The DSRs were moved on as if it would finish.
+  for (std::size_t i = 0; i < run.operands.size(); ++i) {
+    const Operand& operand = run.operands[i];
+    if (run.saving_dsrs[i] == 0 || operand.kind != Operand::Kind::linear) continue;
+    dsrs_[run.saving_dsrs[i] - 1].descriptor.address -= (run.length - run.done) * operand.stride * operand.size;
+  }
 }
 
 // A byte at a time, since operations of both widths may use one FIFO, and so an element may straddle its end.

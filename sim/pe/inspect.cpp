@@ -23,10 +23,7 @@ Snapshot::Run Pe::inspect(const VectorRun& run, Mover mover, std::uint32_t ready
     if (!operand.carries_wavelets()) continue;
     const bool is_dest = &operand == run.operands.data();
     const bool is_stream = operand.kind == Operand::Kind::stream;
-    const std::uint32_t wanted = is_stream
-                                     ? (is_dest ? need::output_stream(operand.port) : need::input_stream(operand.port))
-                                     : (is_dest ? need::output(operand.port) : need::input(operand.port));
-    if ((ready & wanted) != 0) continue;
+    if ((ready & need::of(operand, is_dest)) != 0) continue;
     wait.kind = is_stream ? (is_dest ? Wait::Kind::send_to_host : Wait::Kind::receive_from_host)
                           : (is_dest ? Wait::Kind::send : Wait::Kind::receive);
     wait.color = operand.color;
@@ -72,9 +69,8 @@ std::optional<Wait> Pe::unfinished_stream(const Context& context) const {
   const Copy& copy = context.commands.copy;
   if (!took_copy() || !copy.streaming) return std::nullopt;
   const bool reads = context.commands.copy_reads;
-  const std::vector<Color>& streams = reads ? context.program.output_streams : context.program.input_streams;
   const auto color = static_cast<Color>(copy.target);
-  const auto stream = static_cast<unsigned>(std::ranges::find(streams, color) - streams.begin());
+  const unsigned stream = context.program.stream_of(color, reads).value_or(0);
   if ((reads ? stream_words(stream) : stream_room(context, stream)) != 0) return std::nullopt;
   return Wait{.kind = reads ? Wait::Kind::unsent_stream : Wait::Kind::unread_stream, .color = color};
 }

@@ -102,7 +102,11 @@ void Pe::refresh_summaries() {
     shared_accesses_ |= run.reads | run.writes;
     claimed_inputs_ |= queues_of(run);
     unusual_ |= run.async.priority != Priority::low;
-    movers_[slot].words != 0 ? moving_ |= 1U << movers_[slot].port.key : others_ |= 1U << slot;
+    if (movers_[slot].words != 0) {
+      moving_ |= 1U << movers_[slot].port.key;
+    } else {
+      others_ |= 1U << slot;
+    }
   });
   task_inputs_ = queues_.bound_inputs & ~claimed_inputs_;
 }

@@ -172,7 +172,6 @@ class alignas(64) Pe {
   [[nodiscard]] std::uint32_t elements_in_bounds(const Operand& operand) const;
   [[nodiscard]] bool overruns_in_place(const Operand& dest, const Operand& source, std::uint32_t length) const;
   std::uint32_t cut_short(Context& context, Operand dest) const;
-  void run_by_element(Context& context, const VectorKernel& kernel, VectorRun run);
   void run_in_memory(const VectorKernel& kernel, const std::array<Operand, 3>& operands, std::uint32_t z,
                      std::uint32_t length);
 
@@ -206,6 +205,7 @@ class alignas(64) Pe {
   template <typename Engine>
   bool move_word(Engine& fabric, Mover& mover);
   Progress step_run(Context& context, VectorRun& run, Mover& mover);
+  void run_elements(Context& context, VectorRun& run, std::uint32_t end);
   std::uint32_t fetch(Context& context, const VectorRun& run, const Operand& operand);
   void deliver(Context& context, VectorRun& run, std::uint32_t value);
   [[nodiscard]] std::size_t address_of(const Operand& operand, std::uint32_t element) const;

@@ -66,19 +66,15 @@ void Pe::connect(Context& context, VectorRun& run, Operand& operand, bool is_des
     operand.port = operand.queue = borrow_input(context, operand.color);
   }
 
-  const std::vector<Color>& streams = is_dest ? context.program.output_streams : context.program.input_streams;
-  if (const auto found = std::ranges::find(streams, operand.color); found != streams.end()) {
-    const auto stream = static_cast<std::uint8_t>(found - streams.begin());
-    if (is_dest) extras().output_streams[stream].queue_depth = depths[operand.port];
+  if (const std::optional<unsigned> stream = context.program.stream_of(operand.color, is_dest)) {
+    if (is_dest) extras().output_streams[*stream].queue_depth = depths[operand.port];
     operand.kind = Kind::stream;
-    operand.port = stream;
+    operand.port = *stream;
     update_stream_status(context);
-    run.needs |= is_dest ? need::output_stream(stream) : need::input_stream(stream);
-  } else {
-    const std::uint32_t wanted = is_dest ? need::output(operand.port) : need::input(operand.port);
-    if ((run.needs & wanted) != 0) trap("both sources of this operation read input queue {}", operand.port);
-    run.needs |= wanted;
+  } else if ((run.needs & need::of(operand, is_dest)) != 0) {
+    trap("both sources of this operation read input queue {}", operand.port);
   }
+  run.needs |= need::of(operand, is_dest);
 }
 
 void Pe::begin_run(Context& context, VectorRun& run, bool copies) {
@@ -116,6 +112,7 @@ void Pe::begin_run(Context& context, VectorRun& run, bool copies) {
   }
   // A FIFO with no length takes a lone scalar once.
   if (run.needs == need::fifo && run.length == endless_length && !run.async.enabled) run.in_bounds = run.length = 1;
+  if (dest.is_pointer() && run.length != 0) run.held = memory_.read_element(dest.value, dest.size);
   if (zeroed_source(run) != nullptr) run.writes |= run.reads;
   // With no queue to go by, it is on a microthread that nothing else can name.
   if (run.microthread == Async::unnamed) run.microthread = queue_count;
@@ -189,6 +186,13 @@ void Pe::deliver(Context& context, VectorRun& run, std::uint32_t value) {
   }
 }
 
+void Pe::run_elements(Context& context, VectorRun& run, std::uint32_t end) {
+  for (; run.done < end; ++run.done) {
+    const std::uint32_t x = fetch(context, run, run.operands[1]);
+    deliver(context, run, run.kernel->element(x, fetch(context, run, run.operands[2]), run.z));
+  }
+}
+
 Pe::Progress Pe::step_run(Context& context, VectorRun& run, Mover& mover) {
   run.relieve(mover);
   const auto& [dest, first, second] = run.operands;
@@ -215,10 +219,7 @@ Pe::Progress Pe::step_run(Context& context, VectorRun& run, Mover& mover) {
       fail(context, run.pc, error.what());
     }
   }
-  for (; run.done < end; ++run.done) {
-    const std::uint32_t x = fetch(context, run, first);
-    deliver(context, run, run.kernel->element(x, fetch(context, run, second), run.z));
-  }
+  run_elements(context, run, end);
   return run.done == run.length ? Progress::finished : Progress::going;
 }
 

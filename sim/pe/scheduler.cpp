@@ -24,12 +24,6 @@ unsigned empty_queues(const Fabric& fabric, TileIndex tile) {
   return fabric.empty_outputs(tile) | (~fabric.status(tile).filled_inputs & 0xffU) << first_flushable_input;
 }
 
-std::optional<unsigned> stream_of(const Program& program, Color color) {
-  const auto found = std::ranges::find(program.input_streams, color);
-  if (found == program.input_streams.end()) return std::nullopt;
-  return found - program.input_streams.begin();
-}
-
 }  // namespace
 
 Pe::Pe(const LoadedImage& image, std::uint8_t* memory, TileIndex tile, std::uint32_t command_delay)
@@ -97,7 +91,7 @@ std::uint64_t Pe::runnable_tasks(const Context& context, std::uint32_t ready) co
       const bool takes_control = control_id < first_control_only_id || (blocked_ & bit(control_id)) == 0;
       if (head.control ? takes_control : takes_data) ids |= bit(id);
     } else if (stream_status_ != 0 && takes_data) {
-      const std::optional<unsigned> stream = stream_of(context.program, queues_.inputs[queue]);
+      const std::optional<unsigned> stream = context.program.stream_of(queues_.inputs[queue], false);
       if (stream && (ready & need::input_stream(*stream)) != 0) ids |= bit(id);
     }
   }
@@ -184,9 +178,9 @@ void Pe::start_wavelet_task(Context& context, unsigned id) {
       context.program.arch == Arch::wse2 ? queues_.input_for(static_cast<Color>(id)).value_or(0) : id;
   const Color color = queues_.inputs[queue];
   const bool from_fabric = (context.fabric.status(tile_).filled_inputs & need::input(queue)) != 0;
-  const Wavelet wavelet = from_fabric
-                              ? context.fabric.receive(tile_, static_cast<QueueId>(queue))
-                              : Wavelet{receive_from_host(context, stream_of(context.program, color).value_or(0))};
+  const Wavelet wavelet =
+      from_fabric ? context.fabric.receive(tile_, static_cast<QueueId>(queue))
+                  : Wavelet{receive_from_host(context, context.program.stream_of(color, false).value_or(0))};
   FunctionId function = image().data_tasks[id];
   if (wavelet.control) {
     const unsigned control_id = control_task_of(wavelet);

@@ -22,9 +22,11 @@ std::string formatted(Type type, Bits value, PrintStyle style) {
   }
 }
 
+constexpr std::uint32_t generator_mask = 0x7fffff;
+
 // The reference's generator: 128 steps of the shift register x^23 + x^18 + 1, here 16 at a time.
 std::uint16_t next_random(std::uint32_t& state) {
-  for (int i = 0; i < 8; ++i) state = (state << 16U | ((state >> 7U ^ state >> 2U) & 0xffffU)) & 0x7fffffU;
+  for (int i = 0; i < 8; ++i) state = (state << 16U | ((state >> 7U ^ state >> 2U) & 0xffffU)) & generator_mask;
   return static_cast<std::uint16_t>(state);
 }
 
@@ -56,7 +58,11 @@ Pe::Outcome Pe::execute_system(Context& context, const Instruction& in, Bits* r,
     case Op::unblock_commands: holds_commands_ = false; return Outcome::done;
     case Op::coordinate: r[in.a] = y == 0 ? coord(context).x : coord(context).y; return Outcome::done;
     case Op::random: r[in.a] = next_random(extras().generators[checked(y, 4, "generator")]); return Outcome::done;
-    case Op::seed: extras().generators[checked(y, 4, "generator")] = r[in.b]; return Outcome::done;
+    case Op::seed:
+      // A shift register never leaves zero.
+      extras().generators[checked(y, 4, "generator")] =
+          (r[in.b] & generator_mask) != 0 ? r[in.b] : Extras::default_seed;
+      return Outcome::done;
     case Op::block:
     case Op::unblock: {
       const unsigned id = checked(y, first_microthread_id + queue_count, "task id");

@@ -35,6 +35,7 @@ struct Operand {
   std::uint8_t queue = Descriptor::unnamed;
 
   [[nodiscard]] bool in_memory() const { return kind >= Kind::linear && kind <= Kind::circular; }
+  [[nodiscard]] bool is_pointer() const { return kind == Kind::linear && flags == 0; }
   [[nodiscard]] bool carries_wavelets() const { return kind == Kind::fabric || kind == Kind::stream; }
   [[nodiscard]] bool has(std::uint16_t flag) const { return (flags & flag) != 0; }
 };
@@ -63,6 +64,12 @@ constexpr std::uint32_t output(unsigned queue) { return 1U << (8 + queue); }
 constexpr std::uint32_t input_stream(unsigned stream) { return 1U << (16 + stream); }
 constexpr std::uint32_t output_stream(unsigned stream) { return 1U << (20 + stream); }
 inline constexpr std::uint32_t fifo = 1U << 30U;  // never known to be met without a look at the FIFOs
+
+// For one that carries wavelets.
+constexpr std::uint32_t of(const Operand& operand, bool is_dest) {
+  if (operand.kind == Operand::Kind::stream) return is_dest ? output_stream(operand.port) : input_stream(operand.port);
+  return is_dest ? output(operand.port) : input(operand.port);
+}
 }  // namespace need
 
 // Most runs move plain words between memory and the fabric. This is all that a cycle of that needs, small enough for
@@ -85,13 +92,15 @@ struct VectorRun {
   std::array<Operand, 3> operands{};  // the destination and two sources
 
   std::uint32_t z = 0;
-  std::uint32_t held = 0;  // the low half of a packed wavelet that is not yet sent
+  std::uint32_t held = 0;  // the low half of a packed wavelet that is not yet sent; or what a FIFO's scalar was
   const VectorKernel* kernel = nullptr;
   Async async{};
   std::uint32_t pc = 0;
   std::uint64_t reads = 0;  // Region bits
   std::uint64_t writes = 0;
   Cycle started = 0;
+  std::array<std::uint8_t, 3>
+      saving_dsrs{};  // for each operand whose DSR saves its address, that DSR's number plus one
 
   // Takes back what the mover has not moved.
   void relieve(Mover& mover) { done -= per_cycle * std::exchange(mover.words, 0); }

@@ -33,7 +33,8 @@ Async resolved(const AsyncOptions& options, const Bits* r) {
 void merge(Async& into, const Async& loaded) {
   into.enabled |= loaded.enabled;
   if (loaded.on_done.kind != TaskAction::Kind::none) into.on_done = loaded.on_done;
-  if (loaded.ends_on_control) into.ends_on_control = true, into.on_control = loaded.on_control;
+  into.ends_on_control |= loaded.ends_on_control;
+  if (loaded.ends_on_control) into.on_control = loaded.on_control;
   if (loaded.microthread != Async::unnamed) into.microthread = loaded.microthread;
   into.priority = std::max(into.priority, loaded.priority);
 }
@@ -167,13 +168,6 @@ void Pe::save_address(Dsr& source, const Operand& operand, std::uint32_t length)
   return elements_in_bounds(dest);
 }
 
-void Pe::run_by_element(Context& context, const VectorKernel& kernel, VectorRun run) {
-  for (; run.done < run.length; ++run.done) {
-    const std::uint32_t x = fetch(context, run, run.operands[1]);
-    deliver(context, run, kernel.element(x, fetch(context, run, run.operands[2]), run.z));
-  }
-}
-
 // For operands that are linear or scalar.
 void Pe::run_in_memory(const VectorKernel& kernel, const std::array<Operand, 3>& operands, std::uint32_t z,
                        std::uint32_t length) {
@@ -192,7 +186,7 @@ Pe::Outcome Pe::execute_vector(Context& context, const Instruction& in, Bits* r,
   const auto index = static_cast<std::uint16_t>(value_of(call.index, r));
   Async async = resolved(call.options, r);
   std::array<Operand, 3> operands;
-  std::array<Bits, 3> saving_dsrs{};  // their numbers, plus one
+  std::array<std::uint8_t, 3> saving_dsrs{};  // their numbers, plus one
   std::uint32_t length = UINT32_MAX;
   bool takes_time = false;
 
@@ -222,11 +216,13 @@ Pe::Outcome Pe::execute_vector(Context& context, const Instruction& in, Bits* r,
         continue;
     }
     const std::uint32_t own_length = resolve(descriptor, operand, i == 0, index);
-    // Kernels rely on a fabric output sending all of its sources, whatever its own extent says.
+    // Public kernels rely on a fabric output sending all of its sources, whatever its own extent says.
     if (i != 0 || operand.kind != Kind::fabric || length >= endless_length) length = std::min(length, own_length);
     takes_time |= !operand.in_memory();
   }
   if (length == UINT32_MAX) length = 1;
+  // A DSR that is both destination and source moves on once.
+  std::replace(saving_dsrs.begin() + 1, saving_dsrs.end(), saving_dsrs[0], std::uint8_t{0});
 
   Bits z = value_of(call.operands[3].value, r);
   std::uint64_t reads = 0;
@@ -244,8 +240,12 @@ Pe::Outcome Pe::execute_vector(Context& context, const Instruction& in, Bits* r,
         operands[0].kind == Kind::fabric) {
       async.microthread = resolved(call.options, r).microthread;
     }
-    VectorRun run{
-        .length = length, .operands = operands, .z = static_cast<std::uint32_t>(z), .kernel = &kernel, .async = async};
+    VectorRun run{.length = length,
+                  .operands = operands,
+                  .z = static_cast<std::uint32_t>(z),
+                  .kernel = &kernel,
+                  .async = async,
+                  .saving_dsrs = saving_dsrs};
     begin_run(context, run, info(call.op).formula == Formula::copy);
     if (async.enabled) owed += context.costs.microthread_start;
   } else {
@@ -257,7 +257,8 @@ Pe::Outcome Pe::execute_vector(Context& context, const Instruction& in, Bits* r,
     const bool acts = async.on_done.kind != TaskAction::Kind::none;
     if ((shared(reads, check_bounds(operands[0], length)) || acts) && ahead) return Outcome::catch_up;
     if (std::ranges::any_of(operands, [](const Operand& operand) { return operand.kind > Kind::linear; })) {
-      run_by_element(context, kernel, {.length = length, .operands = operands, .z = static_cast<std::uint32_t>(z)});
+      VectorRun run{.length = length, .operands = operands, .z = static_cast<std::uint32_t>(z), .kernel = &kernel};
+      run_elements(context, run, length);
     } else if (length != 0) {
       run_in_memory(kernel, operands, z, length);
     }
@@ -267,9 +268,7 @@ Pe::Outcome Pe::execute_vector(Context& context, const Instruction& in, Bits* r,
   }
 
   for (std::size_t i = 0; i < 3; ++i) {
-    // A DSR that is both destination and source moves on once.
-    const bool repeated = i != 0 && saving_dsrs[i] == saving_dsrs[0];
-    if (saving_dsrs[i] != 0 && !repeated) save_address(dsrs_[saving_dsrs[i] - 1], operands[i], length);
+    if (saving_dsrs[i] != 0) save_address(dsrs_[saving_dsrs[i] - 1], operands[i], length);
   }
   if (in.a != 0) r[in.a] = 1;
   return Outcome::done;

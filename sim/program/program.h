@@ -140,6 +140,9 @@ struct Program {
 
   [[nodiscard]] std::optional<int> find_symbol(std::string_view name) const;
 
+  // The color's place among the input streams, or the output ones.
+  [[nodiscard]] std::optional<unsigned> stream_of(Color color, bool is_output) const;
+
   // "FILE:LINE:COLUMN"
   [[nodiscard]] std::string describe(SourceLocation location) const;
 };

@@ -95,7 +95,7 @@ class Device:
         return CounterReads(**self.native.counter_reads())
 
     def variable(self, x: int, y: int, name: str, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
-        """Any global of one PE as it is now, exported or not. Looking costs no modelled time."""
+        """Any global of one PE, exported or not. It costs no modelled time, and a running task may be ahead of that."""
         raw = self.native.read_variable(x, y, name)
         if raw.size % np.dtype(dtype).itemsize != 0:
             raise InputError(f"'{name}' has {raw.size} bytes, which is no whole number of {np.dtype(dtype)}")

@@ -148,7 +148,7 @@ RUN = '[[runs]]\nscenario = "empty_launch"\nmeasured.span_cycles = 448\n'
         ("figures.cost.lod = [1, 8]\n" + RUN, "fit.toml:2: figures.cost.lod: a profile has no figure"),
         ("figures.cost.load = [8, 1]\n" + RUN, "must be [LEAST, MOST]"),
         ("figures.cost.load = [1, 2.5]\n" + RUN, "must be a whole number"),
-        ("figures.fabric.hop_x = [1, 9]\n" + RUN, "the fabric is built for 1 to 8"),
+        ("figures.fabric.hop_x = [1, 9]\n" + RUN, "from 1 to 8"),
         ("figures.cost.load = [1, 8]\n" + RUN + "leave_out = true", "every run is left out"),
         ("figures.cost.load = [1, 8]\n" + RUN + "set.profile.cost.load = 2", "a figure that is being fitted"),
         (RUN + "leav_out = true", "did you mean 'runs.0.leave_out'"),

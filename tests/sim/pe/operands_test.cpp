@@ -92,6 +92,23 @@ TEST(Operands, ADsrThatSavesItsAddressGoesOnWhereItStopped) {
   EXPECT_THAT(k.run({}, 5), ElementsAre(1, 1, 2, 2, 0));
 }
 
+TEST(Operands, AnOperationThatAFifoEndsKeepsItsPlaceAndSparesItsScalar) {
+  Kernel k;
+  k.image.fifos.push_back({k.variable("ring", 12), 12});
+  k.image.dsr_loads.push_back({{0, 3}, memory(k.data, 4).value, true, {}});
+  k.emit(Op::load_dsr, 0);
+  for (const int value : {1, 2}) {
+    k.vector(VectorOp::mov32, {fifo(0), scalar(value)});
+    k.vector(VectorOp::mov32, {{VectorOperand::Kind::dsr, {0, 3}}, fifo(0)});
+  }
+  k.vector(VectorOp::mov32, {fifo(0), scalar(3)});
+  k.emit({.op = Op::move, .a = 1, .imm = fifo(0).value.imm});
+  k.emit({.op = Op::set_fifo_read_length, .b = 1, .imm = 2});
+  k.vector(VectorOp::mov32, {{VectorOperand::Kind::pointer, {0, k.data + 8}}, fifo(0)});
+  k.finish_launch();
+  EXPECT_THAT(k.run({9, 9, 9}, 3), ElementsAre(1, 2, 9));
+}
+
 // The reference's example: |i,j|{5,5} -> A[2*i + j] has strides {1, -2}.
 TEST(Operands, AFourDimensionalStrideIsTheJumpFromTheLastElement) {
   const Walk walk({{5, 5, 1, 1}, {1, -2, 0, 0}});
