@@ -115,8 +115,6 @@ class FitReader {
     for (const auto& [name, text] : recorded) {
       // These made the measurement what it is, and are for the fit to find.
       if (name.starts_with("profile.") || name.starts_with("simulator.")) continue;
-      // The scenario's own value knows the folder that a path in it starts from.
-      if (run.settings.has(name) && spelt(run.settings.value(name)) == text) continue;
       if (text.starts_with('[')) {
         override_setting(run.settings, fmt::format("{}={}", name, text));
       } else {

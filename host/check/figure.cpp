@@ -19,10 +19,11 @@ constexpr std::size_t max_shown_values = 6;
 constexpr double float32_precision = 2e-7;
 
 // In the order of Sense.
-constexpr std::array<std::string_view, 7> vocabulary{
+constexpr std::array<std::string_view, 8> vocabulary{
     " start starts started begin end ends ended stop stamp stamps timestamp timestamps ts tsc tic toc ref refs "
     "reference counter counters raw word words buf buffer memcpy hwl at marker markers offset offsets ",
     " cycle cycles cyc ticks elapsed duration durations latency span makespan time times runtime perf us ns ms ",
+    " cycle cycles cyc ticks ",
     " mean average avg median max maximum min minimum slowest fastest worst longest shortest ",
     " mean average avg ",
     " span makespan ",
@@ -214,7 +215,7 @@ std::vector<Figure> figures_in(std::string_view text, const std::string& place, 
 
 bool says(const Figure& figure, Sense sense) {
   // The next word may be the next figure's label, so it counts only as a unit or for want of anything else.
-  const bool with_unit = sense == Sense::duration || figure.label.empty();
+  const bool with_unit = sense == Sense::duration || sense == Sense::cycles || figure.label.empty();
   const std::string words = spaced_words(figure.label + " " + (figure.label.empty() ? figure.file : "") + " " +
                                          (with_unit ? figure.unit : ""));
   return std::ranges::any_of(std::views::split(vocabulary.at(static_cast<std::size_t>(sense)), ' '), [&](auto word) {

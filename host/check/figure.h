@@ -9,6 +9,9 @@
 
 namespace tickmesh::host::check {
 
+// How many values a figure must be told from, for a match through some clock rate to mean anything.
+inline constexpr double clock_resolution = 1e4;
+
 // A whole number may have been rounded down.
 inline constexpr double whole_rounding = 0.999;
 
@@ -36,8 +39,9 @@ std::vector<Figure> figures_in(std::string_view text, const std::string& place, 
 
 // What a figure's words say that it is.
 enum class Sense : std::uint8_t {
-  stamp,      // "start", "tsc"
-  duration,   // "cycles", "elapsed"
+  stamp,     // "start", "tsc"
+  duration,  // "cycles", "elapsed"
+  cycles,
   statistic,  // "mean", "max"
   mean,
   span,

@@ -99,11 +99,11 @@ Times read_times(std::span<const std::string> paths, const Arguments& arguments,
   Source source =
       open_source(std::vector<std::filesystem::path>(paths.begin(), paths.end()), read_hints(arguments, options));
   if (source.origin == Origin::unstated) source.origin = read_origin(arguments, place);
+  // Beside other files, it is they that the options describe.
+  if (is_run_folder(paths[0]) && !are_all_run_folders(arguments)) return inspect(std::move(source));
   if (auto* run = std::get_if<RunRecord>(&source.content)) apply_sync(run->dump, options);
   std::optional<std::int64_t> repeats;
-  // Beside other files, it is they that the option describes.
-  const bool knows_repeats = is_run_folder(paths[0]) && !are_all_run_folders(arguments);
-  if (options.has("--repeats") && !knows_repeats) repeats = options.integer_in("--repeats", 1, INT64_MAX);
+  if (options.has("--repeats")) repeats = options.integer_in("--repeats", 1, INT64_MAX);
   return inspect(std::move(source), repeats);
 }
 

@@ -151,7 +151,8 @@ Configuration configuration_of(const MeshTimes& times, const std::vector<std::st
       {{"scenario", run.scenario}, {"device.profile", run.profile}, {"repeats", std::to_string(times.repeats)}});
   std::erase_if(keys, [&](const auto& entry) {
     return entry.first.starts_with("clock.") || entry.first.starts_with("profile.") ||
-           std::ranges::count(ignored, entry.first) != 0;
+           std::ranges::any_of(ignored,
+                               [&](const std::string& key) { return (entry.first + ".").starts_with(key + "."); });
   });
   return keys;
 }

@@ -188,19 +188,26 @@ Columns columns_named(const CsvTable& table, std::initializer_list<std::string_v
   return columns;
 }
 
+// A column of starts and one of ends could be durations instead, such as "startup_cycles" and "end_to_end_cycles".
+bool hold_stamps(const CsvTable& table, std::size_t start, std::size_t end, std::optional<Content> told) {
+  const std::string first = fmt::format("_{}_", plain_name(table.columns[start]));
+  const std::string last = fmt::format("_{}_", plain_name(table.columns[end]));
+  const std::string rest = replaced(first, "_start", "");
+  const bool are_a_pair = rest == replaced(last, "_end", "") || rest == replaced(last, "_stop", "");
+  if (are_a_pair || !mentions_cycles(first + last)) return true;
+  if (told) return told == Content::stamps;
+  if (first.find("_start_") == std::string::npos || last.find("_to_end_") != std::string::npos) return false;
+  throw InputError(
+      "{}: give --as stamps if '{}' and '{}' are readings of a counter, or --as cycles if they are durations",
+      table.name, table.columns[start], table.columns[end]);
+}
+
 // Empty unless there is one column of starts and one of ends.
-Columns stamp_columns(const CsvTable& table) {
+Columns stamp_columns(const CsvTable& table, std::optional<Content> told) {
   const Columns starts = columns_named(table, {"_start"});
   const Columns ends = columns_named(table, {"_end", "_stop"});
   const Columns references = columns_named(table, {"_ref"});
-  if (starts.size() != 1 || ends.size() != 1) return {};
-  // "startup_cycles" and "end_to_end_cycles" are no pair.
-  const auto rest_of = [&](std::size_t column, std::string_view word) {
-    return replaced(fmt::format("_{}", plain_name(table.columns[column])), word, "");
-  };
-  const std::string rest = rest_of(starts[0], "_start");
-  const bool is_pair = rest == rest_of(ends[0], "_end") || rest == rest_of(ends[0], "_stop");
-  if (!is_pair && mentions_cycles(rest)) return {};
+  if (starts.size() != 1 || ends.size() != 1 || !hold_stamps(table, starts[0], ends[0], told)) return {};
   return references.size() == 1 ? Columns{starts[0], ends[0], references[0]} : Columns{starts[0], ends[0]};
 }
 
@@ -210,7 +217,7 @@ std::pair<Content, Columns> table_content(const CsvTable& table, const Hints& hi
   for (const std::string& name : hints.columns) columns.push_back(table.column(name));
   if (!columns.empty()) return {told.value_or(Content::cycles), columns};
 
-  const Columns stamps = stamp_columns(table);
+  const Columns stamps = stamp_columns(table, told);
   columns = columns_named(table, {"cycle"});
   std::erase_if(columns, [&](std::size_t column) { return std::ranges::count(stamps, column) != 0; });
   if (!columns.empty() && told.value_or(Content::cycles) == Content::cycles) return {Content::cycles, columns};

@@ -16,8 +16,8 @@ namespace {
 using Cells = std::vector<std::string>;
 using Records = std::vector<CsvRecord>;
 
-constexpr std::array summary_words{"total", "totals", "grand_total", "subtotal", "average"};
-constexpr std::array summaries_or_names{"sum", "mean"};
+constexpr std::array summary_words{"total", "totals", "grand_total", "subtotal"};
+constexpr std::array summaries_or_names{"sum", "mean", "average"};
 
 std::size_t filled(const CsvRecord& record) { return record.cells.size() - std::ranges::count(record.cells, ""); }
 
@@ -59,7 +59,8 @@ Records::iterator find_header(Records& records, char separator) {
     std::set names(record->cells.begin(), record->cells.end());
     names.erase("");
     const std::tuple merit{!record->is_comment, names.size(), std::ranges::any_of(names, mentions_cycles)};
-    if (merit <= best && widest > 1) continue;
+    // Of two that name cycles, the first is a title.
+    if ((merit < best || (merit == best && !std::get<2>(merit))) && widest > 1) continue;
     header = record;
     best = merit;
   }

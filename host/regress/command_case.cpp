@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "common/read_file.h"
 #include "common/text.h"
 #include "host/process/supervisor.h"
 #include "host/process/workers.h"
@@ -112,6 +113,10 @@ void enter_copy(const UserCommand& command) {
     fs::copy_file(command.folder / file, copy / file);
     fs::permissions(copy / file, fs::perms::owner_write, fs::perm_options::add);
   }
+  for (const fs::path output : command.outputs) {
+    const fs::path folder = (copy / output).lexically_normal().parent_path();
+    if (lies_under(folder, copy) && fs::exists(command.folder / output)) fs::create_directories(folder);
+  }
   fs::current_path(copy);
 }
 
@@ -160,11 +165,20 @@ std::optional<double> first_number(std::string text) {
   return std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
+// NumPy 2 prints "np.uint64(1000)".
+std::string without_type_names(std::string text) {
+  for (const char* name : {"int8(", "int16(", "int32(", "int64(", "float16(", "float32(", "float64("}) {
+    for (const char* prefix : {"np.u", "np.", "u", ""}) text = replaced(text, std::string(prefix) + name, "(");
+  }
+  return text;
+}
+
 // With "nan" or "inf".
 bool starts_with_no_number(const std::string& text) {
   const auto word = std::ranges::find_if(text, [](unsigned char letter) { return std::isalnum(letter) != 0; });
   char* end = nullptr;
-  return !std::isfinite(std::strtod(text.c_str() + (word - text.begin()), &end)) && std::isalpha(*end & 0xff) == 0;
+  return !std::isfinite(std::strtod(text.c_str() + (word - text.begin()), &end)) && std::isalpha(*end & 0xff) == 0 &&
+         *end != '-' && *end != '_';
 }
 
 // The first number after the label, on the last line that has both.
@@ -174,7 +188,7 @@ std::optional<double> printed_figure(const std::string& label) {
   for (std::string line; std::getline(printed, line);) {
     const std::size_t at = line.find(label);
     if (at == std::string::npos) continue;
-    const std::string rest = line.substr(at + label.size());
+    const std::string rest = without_type_names(line.substr(at + label.size()));
     if (starts_with_no_number(rest)) {
       figure.reset();
     } else if (const std::optional<double> number = first_number(rest)) {

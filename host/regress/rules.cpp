@@ -1,5 +1,7 @@
 #include "host/regress/rules.h"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -11,6 +13,8 @@ namespace tickmesh::host::regress {
 namespace {
 
 constexpr double longest_limit_seconds = 1e7;
+// One case of a sweep may have these, and another not.
+constexpr std::array occasional_figures{"span_cycles", "cold_mean_cycles", "cold_span_cycles"};
 
 // On its own, so that unknown keys are found here and nowhere else.
 Settings regress_table(Settings scenario) {
@@ -54,6 +58,7 @@ std::vector<std::string> Rules::check(const Observation& observation) const {
   std::vector<std::string> broken;
   for (const auto& [figure, own] : tolerances) {
     if (figures.contains(figure) || observation.cycles.contains(figure)) continue;
+    if (std::ranges::count(occasional_figures, figure) != 0) continue;
     broken.push_back(fmt::format("'{}' has a tolerance, but is no figure{}", figure, did_you_mean(figure, names)));
   }
   for (const auto& [figure, budget] : budgets) {

@@ -121,6 +121,11 @@ std::int64_t bytes_copied(const Workload& workload, const Timer& timer) {
   return static_cast<std::int64_t>(bytes) / timer.repeats;
 }
 
+// So that `--set` reads it back.
+std::string spelt(const Settings::Value& value) {
+  return value.is_list ? fmt::format("{}", value.items) : value.items[0];
+}
+
 std::map<std::string, std::string> keys_to_record(Settings& settings, const Scenario& scenario,
                                                   const WorkloadDefaults& defaults) {
   std::map<std::string, std::string> keys{
@@ -139,7 +144,9 @@ std::map<std::string, std::string> keys_to_record(Settings& settings, const Scen
   for (const char* table : {"inputs", "kernel.colors", "outputs", "profile", "steps", "variables"}) {
     for (const std::string& name : settings.keys_under(table)) {
       const std::string key = fmt::format("{}.{}", table, name);
-      keys[key] = spelt(settings.value(key));
+      const std::string value = spelt(settings.value(key));
+      const bool is_incidental = key.ends_with(".file") || key.ends_with(".expect") || key.ends_with(".tolerance");
+      if (!is_incidental && (key != "steps.blocking" || value != "false")) keys[key] = value;
     }
   }
   return keys;
@@ -165,10 +172,6 @@ void refuse_unread_outputs(const Workload& workload) {
 }
 
 }  // namespace
-
-std::string spelt(const Settings::Value& value) {
-  return value.is_list ? fmt::format("{}", value.items) : value.items[0];
-}
 
 Settings open_scenario(std::string_view name, std::span<const std::string> assignments) {
   const fs::path file = find_config(ConfigKind::scenario, name);

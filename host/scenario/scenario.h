@@ -54,7 +54,4 @@ void override_setting(Settings& settings, std::string_view assignment);
 // Throws InputError for a bad value or an unknown key. A caller with keys of its own reads them first.
 Scenario read_scenario(Settings settings);
 
-// As a run folder records a value. `--set` reads it back.
-std::string spelt(const Settings::Value& value);
-
 }  // namespace tickmesh::host

@@ -18,6 +18,12 @@ constexpr int confirmations = 2;
 // Arithmetic on stamps in double precision is off by less than this, and no fault is.
 constexpr double harmless_cycles = 0.25;
 
+// A time in seconds that is printed to a few digits fits too many clocks to be tied to any.
+bool claims_a_statistic(const Figure& figure) {
+  const bool is_coarse = figure.values.size() == 1 && std::abs(figure.values[0]) < clock_resolution * figure.tolerance;
+  return (says(figure, Sense::span) || says(figure, Sense::statistic)) && (!is_coarse || says(figure, Sense::cycles));
+}
+
 class Examination {
  public:
   explicit Examination(const ScriptCheck& check) : check_(check), runner_(check.command) {
@@ -313,7 +319,7 @@ class Examination {
         any_true = true;
       } else if (says(figure, Sense::duration) && !says(figure, Sense::stamp) && !noisy_.contains(figure.column)) {
         untied.push_back(figure.name());
-        if (says(figure, Sense::span) || says(figure, Sense::statistic)) claims.push_back(figure.name());
+        if (claims_a_statistic(figure)) claims.push_back(figure.name());
       }
     }
     // What is worked out from a figure with a named fault, as a bandwidth is, needs no report of its own.

@@ -85,7 +85,7 @@ std::vector<Divisor> TruthHolder::divisors_for(const Figure& figure) const {
   for (const std::int64_t count : counts_) divisors.push_back({static_cast<double>(count), 1});
   if (resolution < 200) return divisors;
   for (const double count : usual_repeats) divisors.push_back({count, 2});
-  if (resolution < 1e4) return divisors;
+  if (resolution < clock_resolution) return divisors;
   for (const Divisor repeats : std::vector(divisors)) {
     for (const double clock : usual_clocks_mhz) {
       for (const double unit : microseconds_in_unit) {

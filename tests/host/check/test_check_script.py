@@ -57,6 +57,7 @@ def test_a_right_script_passes_among_noise_and_raw_stamps_and_leaves_the_folder_
         start, end, _ = stamps(time, ref)
         mean, span = packed(time, ref, 0, 10)
         print(f"mean cycles: {mean} (host time {clock.time()} s)\\nspan: {span / 850} us, {96 / span} bytes a cycle")
+        print(f"mean time: {mean / 850:.3f} us")
         print("first start:", start[0, 0], "\\ninputs", np.random.rand(40).round(1), "\\n", time.view(np.uint32))
         np.save("perf_cycles.npy", signed(end - start).astype(np.uint64))
         np.save("dump.npy", time)

@@ -87,6 +87,7 @@ REFUSALS = {
         "numbers the columns",
     ),
     "totals": (lambda: Path("t.csv").write_text("kernel,cycles\nadd,250\nGrand Total,250"), ["t.csv"], "line 3 sums"),
+    "stamps or not": (lambda: Path("t.csv").write_text("start_cycle,end time (cycles)\n1,2"), ["t.csv"], "--as stamps"),
     "no shape": (lambda: TIMES.tofile("t.bin"), ["t.bin"], "--dtype, --width and --height"),
     "short raw": (lambda: TIMES.ravel()[1:].tofile("t.bin"), ["t.bin", "--dtype", "u4", *MESH], "140 bytes"),
     "converted": (lambda: np.save("t", TIMES.astype(np.float32)), ["t.npy"], "astype"),
@@ -139,7 +140,7 @@ def test_a_member_that_claims_more_than_it_holds(report):
 @pytest.mark.parametrize(
     "text",
     [
-        "Bandwidth test, CS-2\nwords,cycles\n1,100\n2,102\n",
+        "Cycle counts, CS-2\nwords,cycles\n1,100\n2,102\n",
         "\ufeffcycles,words\n100,1\n\ufeffcycles,words\n102,2\n",
         "words,cycles,\n1,100,\n2,102,\n",
     ],

@@ -278,10 +278,20 @@ def test_bad_input_is_refused_before_anything_runs(regress, words, message):
     assert not Path(".tickmesh").exists()
 
 
-@pytest.mark.parametrize("printed", ["error = 0; echo error = nan", "error = -inf on PE 0"])
+@pytest.mark.parametrize(
+    "printed", ["error = 0; echo error = nan", "error = -inf on PE 0", "'error = np.float32(nan)'"]
+)
 def test_a_figure_that_is_not_finite_fails(regress, printed):
     command_suite(f"echo {printed}", [1], 'figures = { error = "error =" }')
     assert "printed no number after" in regress("--update", status=1).stdout
+
+
+@pytest.mark.parametrize("printed", ["error = np.uint64(1000)", "error (inf-norm): 1000"])
+def test_a_figure_is_found_past_words_like_numbers(regress, printed):
+    command_suite(f"echo '{printed}' ", [1], 'figures = { error = "error" }')
+    regress("--update")
+    (case,) = json.loads(Path("suite/job.expected.json").read_text())["cases"].values()
+    assert case["figures"]["error"] == 1000
 
 
 def test_an_old_output_does_not_stand_in_for_a_new_one(regress):
