@@ -26,9 +26,7 @@ class Stopwatch {
       const auto renamed = timer.symbols.find(array.name);
       const std::string& symbol = renamed == timer.symbols.end() ? array.name : renamed->second;
       if (renamed == timer.symbols.end() && !layout_.needs(array.name) && !device.find(symbol)) continue;
-      Copy& copy = copies_[array.name] = device.whole_mesh(symbol, array.elements);
-      copy.order = array.order;
-      copy.width = array.words_per_element == 2 ? CopyWidth::bits32 : CopyWidth::bits16;
+      copies_[array.name] = array.shaped(device.whole_mesh(symbol, array.elements));
     }
   }
 

@@ -84,7 +84,7 @@ std::vector<double> transposed(const std::vector<double>& values, Extent extent)
 
 std::vector<Travel> travels_to_try(const StampTable& table) {
   std::vector<Travel> travels;
-  for (const Corner corner : {Corner::north_west, Corner::south_east, Corner::north_east, Corner::south_west}) {
+  for (const Corner corner : all_corners) {
     travels.push_back({corner, table.context.hop_x, table.context.hop_y});
     if (table.context.hop_x != 1 || table.context.hop_y != 1) travels.push_back({corner, 1, 1});
   }

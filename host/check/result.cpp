@@ -95,7 +95,7 @@ Json to_json(const StampTable& table) {
   Json device{{"width", table.extent.width},
               {"height", table.extent.height},
               {"stamps", Json::array()},
-              {"unreached", table.context.unreached},
+              {"unreached", table.unreached},
               {"pairs", Json::array()}};
   for (std::size_t i = 0; i < table.stamps.size(); ++i) {
     const std::optional<Wave> wave = table.wave(i);

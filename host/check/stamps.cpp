@@ -112,7 +112,7 @@ std::vector<Pair> StampTable::pairs() const {
 
 std::optional<Wave> StampTable::wave(std::size_t stamp) const {
   std::vector<WaveFit> fits;
-  for (const Corner corner : {Corner::north_west, Corner::south_east, Corner::north_east, Corner::south_west}) {
+  for (const Corner corner : all_corners) {
     fits.push_back(fit_wave(stamps[stamp], extent, {corner, context.hop_x, context.hop_y}));
   }
   const WaveFit best = std::ranges::max(

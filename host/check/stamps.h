@@ -1,6 +1,7 @@
 // The truth about one run: when each PE took each of its stamps, and what its counter read.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -16,6 +17,8 @@ namespace tickmesh::host::check {
 inline constexpr std::uint64_t counter_range = 1ULL << 48U;
 
 enum class Corner : std::uint8_t { north_west, south_east, north_east, south_west };
+
+inline constexpr std::array all_corners{Corner::north_west, Corner::south_east, Corner::north_east, Corner::south_west};
 
 std::string_view name_of(Corner corner);
 Corner opposite(Corner corner);

@@ -25,8 +25,9 @@ if(NOT Python_FOUND OR NOT nanobind_FOUND)
   return()
 endif()
 
-nanobind_add_module(tickmesh_python NOSTRIP NB_SUPPRESS_WARNINGS native/benchmarks.cpp native/device.cpp native/module.cpp
-                    native/timing.cpp)
+# With its symbols, so that a profile of a host script names the simulator's functions.
+nanobind_add_module(tickmesh_python NOSTRIP NB_SUPPRESS_WARNINGS native/benchmarks.cpp native/device.cpp
+                    native/module.cpp native/timing.cpp)
 target_link_libraries(tickmesh_python PRIVATE tickmesh::inspect tickmesh::scenario tickmesh::sdk)
 set_target_properties(
   tickmesh_python

@@ -47,6 +47,13 @@ struct ArrayFormat {
   CopyOrder order = CopyOrder::row_major;
   bool swapped_shape = false;  // its files claim the shape (w, h, n), but hold the words of (h, w, n)
 
+  // With this array's order and width.
+  [[nodiscard]] Copy shaped(Copy copy) const {
+    copy.order = order;
+    copy.width = words_per_element == 2 ? CopyWidth::bits32 : CopyWidth::bits16;
+    return copy;
+  }
+
   friend bool operator==(const ArrayFormat&, const ArrayFormat&) = default;
 };
 

@@ -11,6 +11,8 @@ int band_of(const Program& program, int row) {
   return row * std::min(program.channels, rows) / rows;
 }
 
+Coord east_of(Coord at, std::size_t tiles) { return {at.x + static_cast<int>(tiles), at.y}; }
+
 }  // namespace
 
 int channels_of(const Program& program, Rect rect) {
@@ -55,7 +57,7 @@ Memcpy::Memcpy(const Command& command, double word_cycles, Context& context, PeA
 
 void Memcpy::hear_from(CopyNews news) {
   const Coord at = context_.program.extent.coord(news.tile);
-  if (copy_.rect.contains({at.x + 4, at.y})) prefetch(&progress({at.x + 4, at.y}));
+  if (copy_.rect.contains(east_of(at, tiles_ahead))) prefetch(&progress(east_of(at, tiles_ahead)));
   if (Cycle& ready = progress(at).ready; ready == never) ready = news.cycle + context_.costs.command_start;
   last_progress_ = std::max(last_progress_, news.cycle);
   Channel& channel = channels_[band_of(context_.program, at.y) - band_of(context_.program, copy_.rect.origin.y)];
@@ -116,10 +118,10 @@ void Memcpy::send_words(Coord at, std::uint32_t count, Fine first, Fine spacing)
 std::uint32_t Memcpy::arrive(LaneWord lane_word) {
   const Coord at = lane_word.at;
   Pe& pe = pes_[tile(at)];
-  if (pes_.prefetch_after(tile(at)) && copy_.rect.contains({at.x + 4, at.y})) {
-    prefetch(&progress({at.x + 4, at.y}));
+  if (pes_.prefetch_after(tile(at)) && copy_.rect.contains(east_of(at, tiles_ahead))) {
+    prefetch(&progress(east_of(at, tiles_ahead)));
     if (copy_.order == CopyOrder::row_major)
-      prefetch(&words_[word({at.x + 2, at.y}, 0)], std::min(4 * copy_.elements, 256U));
+      prefetch(&words_[word(east_of(at, tiles_ahead / 2), 0)], std::min(4 * copy_.elements, 256U));
   }
   const std::uint32_t element = progress(at).arrived++;
   const bool is_last = !word_by_word_ || element + 1 == copy_.elements;

@@ -19,6 +19,8 @@ class Recorder;
 
 // The tiles whose state fits a processor's shared cache, roughly.
 inline constexpr std::size_t tiles_in_cache = 4096;
+// How far along a row to ask for state. What that points to is asked for half as far ahead.
+inline constexpr std::size_t tiles_ahead = 4;
 
 class PeArray {
  public:
@@ -56,9 +58,9 @@ class PeArray {
     }
   }
   bool prefetch_after(std::size_t tile) const {
-    if (pes_.size() <= tiles_in_cache || tile + 4 >= pes_.size()) return false;
-    prefetch(&pes_[tile + 4], sizeof(Pe));
-    pes_[tile + 2].prefetch_task();
+    if (pes_.size() <= tiles_in_cache || tile + tiles_ahead >= pes_.size()) return false;
+    prefetch(&pes_[tile + tiles_ahead], sizeof(Pe));
+    pes_[tile + tiles_ahead / 2].prefetch_task();
     return true;
   }
 
@@ -75,9 +77,10 @@ class PeArray {
 
     band.alarms.drain(now, [&](TileIndex tile) {
       awake.insert(tile);
-      if (!prefetch_after(index * band_tiles_ + tile) || tile + 8 >= band.own_alarms.size()) return;
-      prefetch(&band.own_alarms[tile + 8]);
-      if constexpr (requires { fabric.prefetch_tile(tile); }) fabric.prefetch_tile(index * band_tiles_ + tile + 4);
+      if (!prefetch_after(index * band_tiles_ + tile) || tile + 2 * tiles_ahead >= band.own_alarms.size()) return;
+      prefetch(&band.own_alarms[tile + 2 * tiles_ahead]);
+      if constexpr (requires { fabric.prefetch_tile(tile); })
+        fabric.prefetch_tile(index * band_tiles_ + tile + tiles_ahead);
     });
     awake.drain_into(
         next, [&](TileIndex tile) __attribute__((always_inline)) {

@@ -65,9 +65,7 @@ std::vector<std::uint32_t> read_array(Device& device, const Layout& layout, cons
   write_halves(device, "packed", words);
   device.launch("f_pack", std::array{static_cast<std::uint32_t>(picks.size())});
 
-  Copy copy = device.whole_mesh("packed", array.elements);
-  copy.order = array.order;
-  copy.width = array.words_per_element == 2 ? CopyWidth::bits32 : CopyWidth::bits16;
+  const Copy copy = array.shaped(device.whole_mesh("packed", array.elements));
   words.resize(copy.words());
   device.read(copy, words);
   return words;

@@ -33,9 +33,8 @@ class Examination {
   CheckResult run() {
     set_stage("two runs without offsets");
     pilot_ = runner_.run(no_offsets_);
-    std::ranges::copy_if(pilot_.tables, std::back_inserter(result_.devices), [](const StampTable& table) {
-      return !table.stamps.empty() || !table.context.unreached.empty();
-    });
+    std::ranges::copy_if(pilot_.tables, std::back_inserter(result_.devices),
+                         [](const StampTable& table) { return !table.stamps.empty() || !table.unreached.empty(); });
     if (pilot_ended_well() && pilot_repeats() && run_sets()) {
       confirm_changes();
       judge();

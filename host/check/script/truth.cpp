@@ -243,7 +243,7 @@ void TruthHolder::judge_stamps(CheckResult& result) const {
     judge_references(device, result);
     const StampTable& table = run_.tables[device];
     const bool told = std::ranges::count(result.diagnoses, Fault::unstamped_start, &Diagnosis::fault) != 0;
-    if (table.stamps.size() == 1 && !table.context.unreached.empty() && !told) {
+    if (table.stamps.size() == 1 && !table.unreached.empty() && !told) {
       result.add({Fault::unstamped_start, missing_stamps(run_) + " One stamp alone cannot make a duration."});
     }
   }
