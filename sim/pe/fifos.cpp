@@ -30,7 +30,9 @@ void Pe::end_at_fifo(const VectorRun& run) {
     std::uint16_t& length = is_dest ? state.write_length : state.read_length;
     if (length != 0 && length != Descriptor::endless) length -= run.done;
   }
-  if (const Operand& dest = run.operands[0]; dest.is_pointer()) memory_.write_element(dest.value, dest.size, run.held);
+  // A pop that fails leaves its scalar as it was, but a reduction keeps its sum.
+  const Operand& dest = run.operands[0];
+  if (dest.is_pointer() && !run.operands[1].is_pointer()) memory_.write_element(dest.value, dest.size, run.held);
   // The DSRs were moved on as if it would finish.
   for (std::size_t i = 0; i < run.operands.size(); ++i) {
     const Operand& operand = run.operands[i];

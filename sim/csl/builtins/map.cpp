@@ -46,7 +46,7 @@ Value map(Call& call) {
     const Type* element = is_output ? callback.element : callback.fields[i].type;
     operands.push_back(call.with(i + 1, [&](const Value& value) {
       if (is_vector(value)) return mapped_descriptor(call, value, *element, is_output);
-      return emitter.snapshot(coerce(emitter, value, is_output ? call.types.pointer(element, false) : element));
+      return emitter.pass(coerce(emitter, value, is_output ? call.types.pointer(element, false) : element));
     }));
     if (is_vector(call[i + 1])) lengths.push_back(length_of(call, operands.back()));
   }

@@ -170,7 +170,10 @@ Value Evaluator::tensor_access(const Node& node) {
     point[axis] = 1;
     const Integer pitch = tensor_index(node, *base.type, point) - offset;
     strides.push_back({types.comptime_int, pitch - reach});
-    corner[axis] = extents[axis].is_known() ? std::max<Integer>(extents[axis].bits - 1, 0) : some_index;
+    // Further on, an index of 16 bits would wrap.
+    const Integer room = pitch < 0 ? offset / -pitch : (INT16_MAX - offset) / std::max<Integer>(pitch, 1);
+    corner[axis] = extents[axis].is_known() ? std::max<Integer>(extents[axis].bits - 1, 0)
+                                            : std::clamp<Integer>(room, 1, some_index);
     reach += pitch * corner[axis];
     for (point[axis] = 2; point[axis] < std::min(corner[axis], first_indices); ++point[axis])
       expect(point, offset + pitch * point[axis]);

@@ -27,6 +27,12 @@ bool is_small(const Value& value) { return value.type->leaves <= max_remembered_
 
 bool is_passed(const Value& argument) { return !argument.is_known(); }
 
+// A DSD over an array parameter means the caller's array, and may outlive the call. `parameter` may be unknown.
+Value as_argument(Emitter& emitter, const Value& value, const Declaration* parameter) {
+  const bool is_base = parameter != nullptr && parameter->is_in_descriptor && value.is(TypeKind::array);
+  return is_base ? value : emitter.pass(value);
+}
+
 const Type& function_type(const Value& callee) {
   const Type& type = callee.type->points_to(TypeKind::function) ? *callee.type->element : *callee.type;
   if (!type.is(TypeKind::function)) throw Problem("a '{}' cannot be called", type);
@@ -71,7 +77,9 @@ Value Evaluator::call(const Node& node) {
     refuse_count(callee.referent != nullptr ? callee.as_callable().name() : type.name(), type.count, node);
   }
   for (std::size_t i = 0; i < type.count; ++i) {
-    arguments.push_back(emitter.snapshot(evaluate_as(node[i + 1], type.fields[i].type)));
+    const Declaration* parameter =
+        callee.referent != nullptr ? callee.as_callable().declaration->parameters[i] : nullptr;
+    arguments.push_back(as_argument(emitter, evaluate_as(node[i + 1], type.fields[i].type), parameter));
   }
   return call(callee, std::move(arguments), node);
 }
@@ -99,7 +107,7 @@ const Type* Evaluator::bind_generic(Callable& callable, const Node& site, std::v
     arguments.push_back(parameter->is_comptime ? evaluate_comptime(argument, type)
                         : type != nullptr      ? evaluate_as(argument, type)
                                                : require_value(evaluate(argument)));
-    arguments.back() = emitter.snapshot(arguments.back());
+    arguments.back() = as_argument(emitter, arguments.back(), parameter);
     frame.slot(parameter->slot) = {arguments.back()};
   }
   return type_in_callee(*function.type);
@@ -112,7 +120,7 @@ Value Evaluator::invoke(Callable& callable, std::vector<Value> arguments, const 
       std::ranges::any_of(arguments, [](const Value& a) { return a.type->comptime_only && !a.is_known(); });
   const bool is_known = std::ranges::all_of(arguments, &Value::is_known);
   if (function.is_inline || is_mixed || (result->comptime_only && !is_known))
-    return emitter.snapshot(expand(callable, arguments, result, site.where));
+    return emitter.pass(expand(callable, arguments, result, site.where));
   if (result->comptime_only) {
     const InPhase pure(*this, Phase::pure);
     return interpret(callable, std::move(arguments), result, site);

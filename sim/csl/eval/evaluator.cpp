@@ -181,17 +181,19 @@ Value Evaluator::leaf(const Node& node) {
 
 Value Evaluator::binary_operation(const Node& node, const Type* hint) {
   const Type* wanted = is_comparison(node.op) || hint == types.nothing ? nullptr : hint;
-  // A quotient may fit a type that its operands do not, and an integer one is not that of floats.
+  // A quotient may fit a narrow type that its operands do not.
   const bool divides =
       node.op == Operator::divide || node.op == Operator::remainder || node.op == Operator::shift_right;
-  if (divides && wanted != nullptr && !(wanted->is(TypeKind::integer) && wanted->width >= 16)) wanted = nullptr;
+  if (divides && wanted != nullptr && wanted->is(TypeKind::integer) && wanted->width < 16) wanted = nullptr;
   Value left = evaluate(node[0], wanted);
   const Value right = evaluate(node[1], is_shift(node.op) ? types.u16 : left.type->comptime_only ? wanted : left.type);
   // In `1 << n`, the literal takes the type that the result needs.
-  if (is_shift(node.op) && left.is(TypeKind::comptime_int) && wanted != nullptr && wanted->is(TypeKind::integer) &&
-      (!right.is_known() ||
-       (right.is(TypeKind::integer) && wanted->width >= right.type->width && wanted->holds(left.bits)))) {
-    left = coerce(emitter, left, wanted);
+  if (is_shift(node.op) && left.is(TypeKind::comptime_int) && wanted != nullptr && wanted->is(TypeKind::integer)) {
+    const auto loses_nothing = [&] {
+      return right.is(TypeKind::integer) && wanted->holds_all_of(*right.type) && wanted->holds(left.bits) &&
+             wanted->holds(binary(emitter, node.op, left, right).bits);
+    };
+    if (!right.is_known() || loses_nothing()) left = coerce(emitter, left, wanted);
   }
   return binary(emitter, node.op, left, right);
 }

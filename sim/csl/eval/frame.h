@@ -37,6 +37,7 @@ struct Slot {
   Kind kind = Kind::constant;
   int branch_depth = 0;
   const Type* type = nullptr;  // of a variable, as declared
+  bool is_const = false;       // it is in memory only so that it has an address
 };
 
 // One way of reaching the end of an expression. Its block stays open until every way is known, and so their type.

@@ -93,7 +93,7 @@ void Evaluator::unroll(const Node& node, const Value& sequence, Target& target) 
   const Integer step = is_range ? sequence.part(2).bits : 1;
   for (std::size_t i = 0; step > 0 ? counter < stop : counter > stop; ++i) {
     bind_captures(*frame_, node,
-                  is_range ? Value{sequence.type->element, counter} : emitter.snapshot(emitter.part(sequence, i)),
+                  is_range ? Value{sequence.type->element, counter} : emitter.pass(emitter.part(sequence, i)),
                   {i <= UINT16_MAX ? types.u16 : types.u32, i});
     if (!run_body(node, target)) return;
     if (__builtin_add_overflow(counter, step, &counter)) break;
@@ -130,7 +130,7 @@ void Evaluator::emit_for(const Node& node, const Place& sequence, Target& target
     array.index = counter.reg;
     element = emitter.load(type, type->is_scalar() ? array : Address::of(emitter.pointer(types.u16, type, array)));
   }
-  bind_captures(*frame_, node, emitter.snapshot(element), index);
+  bind_captures(*frame_, node, emitter.pass(element), index);
   if (!run_body(node, target)) return;
   if (has_index) code.assign(index.reg, {apply(emitter, Op::add, index, {types.u16, 1}).reg});
   code.assign(counter.reg, {apply(emitter, Op::add, counter, retyped(step, wide)).reg});

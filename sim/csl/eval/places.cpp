@@ -96,7 +96,7 @@ Place Evaluator::place_of_node(const Node& node) {
     case NodeKind::local: {
       Slot& slot = frame_->slot(node.index);
       if (slot.kind == Slot::Kind::constant) return holding(Place::Kind::constant, slot.value);
-      if (slot.kind == Slot::Kind::in_memory) return in_memory(slot.type, false, Address::of(slot.value));
+      if (slot.kind == Slot::Kind::in_memory) return in_memory(slot.type, slot.is_const, Address::of(slot.value));
       if (slot.kind == Slot::Kind::in_register) return {Place::Kind::in_register, slot.type, false, slot.value};
       return {.kind = Place::Kind::cell, .type = slot.type, .is_const = false, .cell = &slot.value};
     }
@@ -266,9 +266,13 @@ Value Evaluator::declare(const Declaration& declaration) {
   } else if (is_comptime || type->is_scalar()) {
     value = Value::zero(types, type);
   }
-  frame_->slot(declaration.slot) = declaration.kind == DeclarationKind::constant
-                                       ? Slot{value.is_known() ? std::move(value) : emitter.snapshot(value)}
-                                       : variable(declaration, type != nullptr ? type : value.type, value);
+  const bool is_const = declaration.kind == DeclarationKind::constant;
+  if (is_const && (value.is_known() || value.type->comptime_only || !declaration.address_taken)) {
+    frame_->slot(declaration.slot) = {value.is_known() ? std::move(value) : emitter.snapshot(value)};
+  } else {
+    frame_->slot(declaration.slot) = variable(declaration, type != nullptr ? type : value.type, value);
+    frame_->slot(declaration.slot).is_const = is_const;
+  }
   return nothing();
 }
 

@@ -147,6 +147,11 @@ Address Emitter::locate(const Value& value) {
   return address;
 }
 
+Value Emitter::pass(const Value& value) {
+  constexpr std::uint32_t largest_copy = 256;
+  return value.form == Form::in_memory && value.type->size > largest_copy ? value : snapshot(value);
+}
+
 Value Emitter::snapshot(const Value& value) {
   if (value.form == Form::in_parts) {
     std::vector<Value> parts;

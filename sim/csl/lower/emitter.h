@@ -46,6 +46,8 @@ struct Emitter {
   Address locate(const Value& value);
   // The same value, safe from later stores to the variable that it was read from.
   Value snapshot(const Value& value);
+  // Likewise for an argument, a result or a capture, unless it is too large to spend a PE's stack on.
+  Value pass(const Value& value);
   // `target` is the type that the address's index counts in.
   [[nodiscard]] Value pointer(const Type* pointer_type, const Type* target, Address address) const;
 

@@ -130,6 +130,7 @@ struct Declaration {
   bool imports = false;             // its initializer holds an @import_module
   bool address_taken = false;       // &name
   bool part_address_taken = false;  // &name.field or &name[i]
+  bool is_in_descriptor = false;    // a DSD may be made over it
   int slot = 0;                     // of a local
   int frame_size = 0;               // of a global: the slots that its locals need
   std::string name;

@@ -98,6 +98,14 @@ void Parser::note_address_taken(const Node& operand) {
   (root == &operand ? local.address_taken : local.part_address_taken) = true;
 }
 
+void Parser::note_in_descriptor(const Node& node) {
+  const auto slot = static_cast<std::size_t>(node.index);
+  if (node.kind == NodeKind::local && slot < locals_.size()) locals_[slot]->is_in_descriptor = true;
+  for (const Node* child : node.children) {
+    if (child != nullptr) note_in_descriptor(*child);
+  }
+}
+
 const Node* Parser::type_expression() {
   if (!at("*") && !at("[")) return suffixed();
   const Scope scope(*this);
@@ -196,6 +204,7 @@ const Node* Parser::builtin() {
   saw_import_ = saw_import_ || node.text == "@import_module";
   expect("(");
   expressions(node, ")");
+  if (node.text == "@get_dsd" || node.text == "@set_dsd_base_addr") note_in_descriptor(node);
   return &node;
 }
 

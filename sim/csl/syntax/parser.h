@@ -93,6 +93,7 @@ class Parser {
   const Node* struct_type();
   const Node* enum_type();
   void note_address_taken(const Node& operand);
+  void note_in_descriptor(const Node& node);
   void add_field(Node& node);
   void expressions(Node& node, std::string_view close);
   Operator compound_assignment();

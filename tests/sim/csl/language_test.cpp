@@ -50,6 +50,14 @@ TEST(Aggregates, AreValuesWhenAnInlineFunctionReturnsThem) {
       "");
 }
 
+TEST(Aggregates, LargeOnesAreNotCopiedToBePassed) {
+  EXPECT_EQ(run_kernel(R"(
+    var table = @constants([7000]i32, 3);
+    fn at(a: [7000]i32, i: u16) i32 { return a[i]; }
+    fn run() void { @assert(at(table, hide(@as(u16, 6999))) == 3); })"),
+            "");
+}
+
 TEST(Pointers, ToAConstantOutliveTheBlockThatTookThem) {
   EXPECT_EQ(run_kernel(R"(
     var g: i32 = 7;
@@ -74,12 +82,27 @@ TEST(Descriptors, AnArrayAsABaseIsNotCopiedWithItsOptions) {
             "");
 }
 
+TEST(Descriptors, OneOverAnArrayParameterIsOverTheCallersArray) {
+  EXPECT_EQ(run_kernel(R"(
+    var b = @zeros([4]i32);
+    fn fill(a: [4]i32) void { @mov32(@get_dsd(mem1d_dsd, .{.base_address = a, .extent = 4}), 5); }
+    fn run() void {
+      fill(b);
+      @assert(b[3] == 5);
+    })"),
+            "");
+}
+
 TEST(Operators, AShiftedLiteralHasOneTypeAtBothTimes) {
   EXPECT_EQ(run_both_ways(R"(
     const n = hide(@as(u16, 10));
     const wide: u32 = (1 << n) * 256;
     @assert(wide == 262144 and @as(u8, (1 << n) >> 4) == 64);)"),
             "");
+}
+
+TEST(Operators, AKnownShiftIsNotCutToTheResultsType) {
+  EXPECT_EQ(run_both_ways("const K: u16 = 16; const w: u16 = (1 << K) / 16; @assert(w == 4096);"), "");
 }
 
 TEST(Operators, MayNotWrapBetweenSigns) {
@@ -95,6 +118,12 @@ TEST(TensorAccesses, MustBeAffineWhateverTheirExtent) {
       error_in("const n = hide(@as(u16, 4)); const d = @get_dsd(mem1d_dsd, .{.tensor_access = |i|{n} -> a[i * i]});",
                "var a: [16]u16;"),
       HasSubstr("must be affine"));
+}
+
+TEST(TensorAccesses, MayRunBackwardsForAnExtentThatIsNotKnown) {
+  EXPECT_EQ(error_in("const n = hide(N); const d = @get_dsd(mem1d_dsd, .{.tensor_access = |i|{n} -> a[N - 1 - i]});",
+                     "const N: u16 = 4; var a: [N]u16;"),
+            "");
 }
 
 TEST(Operators, BindAsInZig) {
