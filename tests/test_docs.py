@@ -1,7 +1,7 @@
 """Runs the examples in the README and the docs, each page in a scratch folder of its own.
 
 - A block whose first line is a file's name in a comment is saved as that file.
-- A block opened with "sh tested" must end well.
+- A block opened with "sh tested" must end well. So must those opened with "python tested", which share their names.
 - In a "console" block, each "$ " line must print the lines below it, where "..." stands for anything. Its status must
   be 1 if they say FAILED, and otherwise 0. With "console sample", the numbers may differ.
 """
@@ -19,7 +19,7 @@ STATUS = "@status"
 
 
 def examples_in(page):
-    return re.findall(r"^```(sh tested|console|console sample)\n(.*?)^```", page.read_text(), re.S | re.M)
+    return re.findall(r"^```(sh tested|python tested|console|console sample)\n(.*?)^```", page.read_text(), re.S | re.M)
 
 
 PAGES = [page for page in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")]) if examples_in(page)]
@@ -52,8 +52,11 @@ def test_the_examples_work(page, program, documented_files, monkeypatch):
     Path("build/bin").symlink_to(Path(program).parent)
     monkeypatch.setenv("PATH", str(Path(program).parent), prepend=os.pathsep)
     documented_files(page)
+    names = {}
     for kind, block in examples_in(page):
-        if kind == "sh tested":
+        if kind == "python tested":
+            exec(block, names)
+        elif kind == "sh tested":
             done = bash(f"set -ex\n{block}")
             assert done.returncode == 0, done.stdout
         else:

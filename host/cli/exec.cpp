@@ -86,7 +86,7 @@ Subcommand exec_subcommand() {
           .usage = "[OPTION]... -- COMMAND...",
           .summary = "Run a command with our cslc and cs_python on its path",
           .options =
-              with_trace_options({set_option,
+              with_trace_options({simulator_set_option,
                                   engine_option,
                                   threads_option,
                                   jitter_option,

@@ -120,7 +120,7 @@ Subcommand replay_subcommand() {
                       {"program", "DIR", "play on what 'tickmesh cslc' wrote here, in place of the recorded sources"},
                       {"partial", "", "accept a recording that is cut off"},
                       {"junit", "FILE", "write JUnit XML"},
-                      set_option,
+                      simulator_set_option,
                       engine_option,
                       threads_option,
                       jitter_option,

@@ -49,6 +49,7 @@ struct Option {
 
 inline constexpr Option set_option{"set", "KEY=VALUE", "set any scenario key; may be repeated"};
 inline constexpr Option engine_option{"engine", "NAME", "native (the default), rtl or lockstep"};
+inline constexpr Option simulator_set_option{"set", "KEY=VALUE", "set a key of the simulator; may be repeated"};
 inline constexpr Option threads_option{"threads", "N", "the simulator's threads"};
 inline constexpr Option jitter_option{"jitter", "SEED", "add seeded stalls and launch delays, to shake out races"};
 inline constexpr Option device_option{"device", "DEVICE", "sim (the default), or 'agent:COMMAND' for a real system"};
