@@ -97,7 +97,7 @@ class FitReader {
     const std::string folder_key = key + ".folder";
     const fs::path folder = file_.path(folder_key);
     const RunRecord record = file_.blame(folder_key, [&] { return read_run(folder); });
-    const Decoded decoded = record.truth ? decode(record.dump) : decode_and_inspect(record.dump);
+    const Decoded decoded = decode_run(record);
     for (const Finding& finding : decoded.findings) {
       if (finding.fails) file_.refuse(folder_key, fmt::format("its stamps are not fit to use: {}", finding.message));
     }

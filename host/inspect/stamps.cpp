@@ -178,4 +178,6 @@ class Inspector {
 
 Decoded decode_and_inspect(const Dump& dump) { return Inspector(dump).run(); }
 
+Decoded decode_run(const RunRecord& run) { return run.truth ? decode(run.dump) : decode_and_inspect(run.dump); }
+
 }  // namespace tickmesh::host

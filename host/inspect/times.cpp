@@ -34,7 +34,7 @@ MeshTimes inspect_content(RunRecord run, std::optional<std::int64_t> repeats) {
   MeshTimes times;
   times.extent = run.dump.extent;
   times.repeats = run.dump.repeats;
-  Decoded decoded = run.truth ? decode(run.dump) : decode_and_inspect(run.dump);
+  Decoded decoded = decode_run(run);
   times.findings = decoded.findings;
   std::optional<TruthCheck> truth;
   if (run.truth) {

@@ -8,7 +8,8 @@ tickmesh_library(
           native/host_lanes.cpp
           native/native_fabric.cpp
           native/native_flows.cpp
-          native/native_ramp.cpp native/native_router.cpp
+          native/native_ramp.cpp
+          native/native_router.cpp
           router_registers.cpp
           rtl/rtl_fabric.cpp
           rtl/rtl_tile.cpp

@@ -66,7 +66,7 @@ std::int64_t stamp_difference(const std::array<std::uint16_t, 6>& words) {
 
 nb::dict load_run(const std::filesystem::path& folder) {
   RunRecord run = read_run(folder);
-  const Decoded decoded = run.truth ? decode(run.dump) : decode_and_inspect(run.dump);
+  const Decoded decoded = decode_run(run);
   std::vector<Finding> findings = decoded.findings;
   if (run.truth)
     std::ranges::move(check_against_truth(decoded, *run.truth, run.had_jitter()).findings,
